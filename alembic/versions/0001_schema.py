@@ -1,0 +1,459 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+from pgvector.sqlalchemy import HALFVEC, VECTOR
+from sqlalchemy.dialects import postgresql
+
+revision = "0001"
+down_revision = None
+
+# Functions return these, so that ALTER TYPE can add a column without dropping a user's view.
+TYPES = """
+CREATE TYPE medline.similar_document AS (pmid bigint, similarity real);
+COMMENT ON TYPE medline.similar_document IS 'A citation, and the cosine of its vector with that of the query.';
+CREATE TYPE medline.scored_heading AS (ui text, name text, score real);
+COMMENT ON TYPE medline.scored_heading IS 'A descriptor suggested by the formula of the LSA paper.';
+"""
+
+
+def upgrade() -> None:
+    op.execute(TYPES)
+    op.create_table(
+        "_scripts",
+        sa.Column(
+            "digest", sa.Text(collation="C"), autoincrement=False, nullable=False, comment="SHA-256 of the SQL scripts."
+        ),
+        sa.PrimaryKeyConstraint("digest"),
+        schema="medline",
+        comment="Which text of the functions and views is installed.",
+    )
+    op.create_table(
+        "_file",
+        sa.Column(
+            "id",
+            sa.Integer(),
+            sa.Identity(always=False),
+            nullable=False,
+            comment="Number of the file, in the order of loading.",
+        ),
+        sa.Column("name", sa.Text(), nullable=False, comment="Name of the file, without its folder."),
+        sa.Column(
+            "digest",
+            sa.Text(collation="C"),
+            nullable=False,
+            comment="MD5 of the file's bytes, as in NLM's checksum files.",
+        ),
+        sa.Column(
+            "sequence",
+            sa.Integer(),
+            nullable=True,
+            comment="Place in NLM's distribution: 2601335 for pubmed26n1335. NULL for other files.",
+        ),
+        sa.Column("as_of", sa.Date(), nullable=True, comment="Latest revision date of any citation in the file."),
+        sa.Column(
+            "records",
+            sa.Integer(),
+            server_default="0",
+            nullable=False,
+            comment="Citations or MeSH records in the file.",
+        ),
+        sa.Column("deletions", sa.Integer(), server_default="0", nullable=False, comment="Deletions in the file."),
+        sa.Column(
+            "loaded_at",
+            sa.DateTime(timezone=True),
+            server_default=sa.text("now()"),
+            nullable=False,
+            comment="When it was loaded.",
+        ),
+        sa.PrimaryKeyConstraint("id"),
+        sa.UniqueConstraint("digest"),
+        schema="medline",
+        comment="The ledger: one row for each file loaded, written in the transaction that loaded it.",
+    )
+    op.create_table(
+        "_citation",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column(
+            "version", sa.SmallInteger(), nullable=False, comment="Version of the citation; the highest is kept."
+        ),
+        sa.Column(
+            "title",
+            sa.Text(),
+            nullable=True,
+            comment="Title, without the brackets of a translation. The original title if there is no other.",
+        ),
+        sa.Column(
+            "abstract",
+            sa.Text(),
+            nullable=True,
+            comment="Abstract, a line for each section, without labels or the copyright line.",
+        ),
+        sa.Column(
+            "original_title",
+            sa.Text(),
+            nullable=True,
+            comment="Title in the language of publication, if that is not English.",
+        ),
+        sa.Column(
+            "journal",
+            sa.Text(),
+            nullable=True,
+            comment="Full title of the journal, or of the book that holds a chapter.",
+        ),
+        sa.Column(
+            "journal_abbreviation", sa.Text(), nullable=True, comment="NLM's abbreviation of the journal's title."
+        ),
+        sa.Column(
+            "journal_id", sa.Text(collation="C"), nullable=True, comment="NLM's unique identifier of the journal."
+        ),
+        sa.Column("issn_print", sa.Text(collation="C"), nullable=True, comment="ISSN of the print edition."),
+        sa.Column("issn_electronic", sa.Text(collation="C"), nullable=True, comment="ISSN of the electronic edition."),
+        sa.Column(
+            "issn_linking", sa.Text(collation="C"), nullable=True, comment="Linking ISSN, shared by all editions."
+        ),
+        sa.Column("volume", sa.Text(), nullable=True, comment="Volume of the journal."),
+        sa.Column("issue", sa.Text(), nullable=True, comment="Issue of the journal."),
+        sa.Column("pages", sa.Text(), nullable=True, comment="Pages, as MEDLINE writes them."),
+        sa.Column("year", sa.SmallInteger(), nullable=True, comment="Year of publication; the first of a range."),
+        sa.Column(
+            "publication_date",
+            sa.Text(),
+            nullable=True,
+            comment="Date of publication as the journal gives it, such as 1998 Dec-1999 Jan.",
+        ),
+        sa.Column("electronic_date", sa.Date(), nullable=True, comment="Day of electronic publication."),
+        sa.Column("entry_date", sa.Date(), nullable=True, comment="Day that the citation entered PubMed."),
+        sa.Column("completed_date", sa.Date(), nullable=True, comment="Day that NLM completed the citation."),
+        sa.Column("revised_date", sa.Date(), nullable=True, comment="Day that NLM last revised the citation."),
+        sa.Column("doi", sa.Text(collation="C"), nullable=True, comment="DOI, in lower case."),
+        sa.Column("pmcid", sa.Text(collation="C"), nullable=True, comment="PubMed Central identifier, such as PMC123."),
+        sa.Column(
+            "status",
+            sa.Text(),
+            nullable=True,
+            comment="NLM's status, such as MEDLINE, In-Process or Publisher; Book for books.",
+        ),
+        sa.Column(
+            "indexing_method",
+            sa.Text(),
+            nullable=True,
+            comment="Automated, Curated or Manual, as NLM states it. NULL if it does not.",
+        ),
+        sa.Column("retracted", sa.Boolean(), nullable=False, comment="Whether the work has been retracted."),
+        sa.Column(
+            "languages",
+            postgresql.ARRAY(sa.Text()),
+            nullable=False,
+            comment="Languages of the work, as MARC codes such as eng.",
+        ),
+        sa.Column(
+            "publication_types",
+            postgresql.ARRAY(sa.Text()),
+            nullable=False,
+            comment="Publication types, such as Review.",
+        ),
+        sa.Column("copyright", sa.Text(), nullable=True, comment="Copyright line of the abstract."),
+        sa.Column(
+            "section_labels",
+            postgresql.JSONB(),
+            nullable=True,
+            comment="Label and category of each line of the abstract.",
+        ),
+        sa.Column("keywords", postgresql.JSONB(), nullable=True, comment="Keywords."),
+        sa.Column("substances", postgresql.JSONB(), nullable=True, comment="Chemicals and supplementary concepts."),
+        sa.Column("grants", postgresql.JSONB(), nullable=True, comment="Grants."),
+        sa.Column("links", postgresql.JSONB(), nullable=True, comment="Comments, corrections and retractions."),
+        sa.Column(
+            "digest",
+            sa.BigInteger(),
+            nullable=False,
+            comment="Hash of the whole record, which tells a revision from a repeat.",
+        ),
+        sa.Column(
+            "file_id", sa.Integer(), nullable=False, comment="The latest file that held this citation; see loaded_file."
+        ),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="The current version of each citation.",
+        postgresql_with={"toast_tuple_target": 8160},
+    )
+    op.create_index(
+        "_citation_doi",
+        "_citation",
+        ["doi"],
+        unique=False,
+        schema="medline",
+        postgresql_where=sa.text("doi IS NOT NULL"),
+    )
+    op.create_index(
+        "_citation_pmcid",
+        "_citation",
+        ["pmcid"],
+        unique=False,
+        schema="medline",
+        postgresql_where=sa.text("pmcid IS NOT NULL"),
+    )
+    op.create_index("_citation_year", "_citation", ["year"], unique=False, schema="medline")
+    op.create_table(
+        "_deletion",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column("version", sa.SmallInteger(), nullable=False, comment="Version that was deleted."),
+        sa.Column("file_id", sa.Integer(), nullable=False, comment="The file that deleted it."),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="PMIDs that were deleted, so that an older file cannot bring them back.",
+    )
+    op.create_table(
+        "_heading",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column(
+            "major",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the descriptor or any of its qualifiers is a major topic.",
+        ),
+        sa.Column(
+            "descriptor_major",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the descriptor itself is flagged as a major topic.",
+        ),
+        sa.Column(
+            "ui",
+            sa.Text(collation="C"),
+            autoincrement=False,
+            nullable=False,
+            comment="Unique identifier of the MeSH descriptor.",
+        ),
+        sa.Column(
+            "qualifiers",
+            sa.Text(collation="C"),
+            nullable=True,
+            comment="Qualifier UIs separated by /, with * before a major one.",
+        ),
+        sa.PrimaryKeyConstraint("pmid", "ui"),
+        schema="medline",
+        comment="NLM's headings.",
+    )
+    op.create_index("_heading_ui", "_heading", ["ui"], unique=False, schema="medline")
+    op.create_table(
+        "_named_heading",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column(
+            "major",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the descriptor or any of its qualifiers is a major topic.",
+        ),
+        sa.Column(
+            "descriptor_major",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the descriptor itself is flagged as a major topic.",
+        ),
+        sa.Column(
+            "name",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="Name of the descriptor, as the file gave it.",
+        ),
+        sa.Column(
+            "qualifiers", sa.Text(), nullable=True, comment="Qualifier names separated by /, with * before a major one."
+        ),
+        sa.PrimaryKeyConstraint("pmid", "name"),
+        schema="medline",
+        comment="Headings that came without a UI, until MeSH resolves their names.",
+    )
+    op.create_table(
+        "_author",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column(
+            "position",
+            sa.Integer(),
+            autoincrement=False,
+            nullable=False,
+            comment="Place in the list of authors, from 1.",
+        ),
+        sa.Column("last_name", sa.Text(), nullable=True, comment="Family name."),
+        sa.Column("fore_name", sa.Text(), nullable=True, comment="Given names."),
+        sa.Column("initials", sa.Text(), nullable=True, comment="Initials of the given names."),
+        sa.Column("collective_name", sa.Text(), nullable=True, comment="Name of a group author."),
+        sa.Column("orcid", sa.Text(collation="C"), nullable=True, comment="ORCID, as 0000-0000-0000-0000."),
+        sa.Column("affiliations", sa.Text(), nullable=True, comment="Affiliations, a line each."),
+        sa.PrimaryKeyConstraint("pmid", "position"),
+        schema="medline",
+        comment="Authors.",
+    )
+    op.create_table(
+        "_reference",
+        sa.Column(
+            "pmid",
+            sa.BigInteger(),
+            autoincrement=False,
+            nullable=False,
+            comment="PubMed identifier of the citing work.",
+        ),
+        sa.Column(
+            "position",
+            sa.Integer(),
+            autoincrement=False,
+            nullable=False,
+            comment="Place in the reference list, from 1.",
+        ),
+        sa.Column("cited_pmid", sa.BigInteger(), nullable=True, comment="PubMed identifier of the cited work."),
+        sa.Column("cited_doi", sa.Text(collation="C"), nullable=True, comment="DOI of the cited work, in lower case."),
+        sa.Column("citation", sa.Text(), nullable=True, comment="The reference as printed."),
+        sa.PrimaryKeyConstraint("pmid", "position"),
+        schema="medline",
+        comment="Reference lists.",
+    )
+    op.create_index(
+        "_reference_cited",
+        "_reference",
+        ["cited_pmid"],
+        unique=False,
+        schema="medline",
+        postgresql_where=sa.text("cited_pmid IS NOT NULL"),
+    )
+    op.create_table(
+        "_mesh",
+        sa.Column(
+            "ui", sa.Text(collation="C"), autoincrement=False, nullable=False, comment="Unique identifier in MeSH."
+        ),
+        sa.Column("kind", sa.Text(collation="C"), nullable=False, comment="descriptor, qualifier or concept."),
+        sa.Column("name", sa.Text(), nullable=False, comment="Preferred name."),
+        sa.Column(
+            "class",
+            sa.SmallInteger(),
+            nullable=True,
+            comment="MeSH's class. Descriptors: 1 topic, 2 publication type, 3 check tag, 4 place.",
+        ),
+        sa.Column("note", sa.Text(), nullable=True, comment="Scope note."),
+        sa.Column(
+            "entry_terms", postgresql.ARRAY(sa.Text()), server_default="{}", nullable=False, comment="Other names."
+        ),
+        sa.Column(
+            "tree_numbers",
+            postgresql.ARRAY(sa.Text(collation="C")),
+            server_default="{}",
+            nullable=False,
+            comment="Places in the MeSH tree.",
+        ),
+        sa.Column(
+            "qualifiers",
+            postgresql.ARRAY(sa.Text(collation="C")),
+            server_default="{}",
+            nullable=False,
+            comment="Qualifiers that a descriptor allows.",
+        ),
+        sa.Column(
+            "mapped_to",
+            postgresql.ARRAY(sa.Text(collation="C")),
+            server_default="{}",
+            nullable=False,
+            comment="Descriptors under which a supplementary concept is indexed.",
+        ),
+        sa.Column(
+            "in_mesh",
+            sa.Boolean(),
+            server_default="false",
+            nullable=False,
+            comment="False if only citations have named it, and no MeSH file.",
+        ),
+        sa.Column(
+            "edition",
+            sa.SmallInteger(),
+            nullable=True,
+            comment="Year of the latest MeSH edition that held it, if the file said.",
+        ),
+        sa.Column(
+            "retired",
+            sa.Boolean(),
+            server_default="false",
+            nullable=False,
+            comment="Whether a later edition has dropped it.",
+        ),
+        sa.PrimaryKeyConstraint("ui"),
+        schema="medline",
+        comment="Descriptors, qualifiers and supplementary concepts, from MeSH files or as citations name them.",
+    )
+    op.create_index("_mesh_kind", "_mesh", ["kind"], unique=False, schema="medline")
+    op.create_table(
+        "_model",
+        sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the model."),
+        sa.Column("settings", postgresql.JSONB(), nullable=False, comment="The options that it was trained with."),
+        sa.Column("documents", sa.Integer(), nullable=False, comment="How many citations it was trained on."),
+        sa.Column("dimensions", sa.SmallInteger(), nullable=False, comment="Dimensions of its LSA space."),
+        sa.Column(
+            "shards",
+            sa.SmallInteger(),
+            nullable=False,
+            comment="Partitions that hold the vectors of citations outside its pool.",
+        ),
+        sa.Column("trained_at", sa.DateTime(timezone=True), nullable=True, comment="When it became current."),
+        sa.PrimaryKeyConstraint("id"),
+        schema="medline",
+        comment="Models: the current one, the one before it, and any being trained.",
+    )
+    op.create_table(
+        "_current_model",
+        sa.Column("only_row", sa.Boolean(), autoincrement=False, nullable=False, comment="Keeps the table to one row."),
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.CheckConstraint("only_row", name="_current_model_only_row"),
+        sa.PrimaryKeyConstraint("only_row"),
+        schema="medline",
+        comment="The model that answers queries.",
+    )
+    op.create_table(
+        "_held_out",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
+        schema="medline",
+        comment="Indexed citations that a model never learns from.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_lsa_term",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column("term", sa.Text(collation="C"), nullable=False, comment="The stemmed word."),
+        sa.Column("embedding", VECTOR(), nullable=False, comment="Its vector, already multiplied by its IDF."),
+        schema="medline",
+        comment="Words in the LSA space.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_document_vector",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column(
+            "shard",
+            sa.SmallInteger(),
+            nullable=False,
+            comment="0 for the pool of neighbours that vote on headings; the rest is spread by PMID.",
+        ),
+        sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
+        sa.Column("embedding", HALFVEC(), nullable=False, comment="The citation's vector, of length 1."),
+        schema="medline",
+        comment="Citations in the LSA space.",
+        postgresql_partition_by="RANGE (model_id, shard)",
+    )
+    op.create_table(
+        "_label",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier of the MeSH descriptor."),
+        sa.Column("documents", sa.Integer(), nullable=False, comment="Training citations that carry it."),
+        schema="medline",
+        comment="The descriptors that a model can suggest.",
+        postgresql_partition_by="LIST (model_id)",
+    )

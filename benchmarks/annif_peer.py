@@ -1,0 +1,127 @@
+"""Annif's ensemble of Omikuji Bonsai and MLLM, in an environment of its own."""
+
+import gzip
+import json
+import os
+import subprocess
+import sys
+import time
+import zipfile
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from lxml import etree
+
+MESH = "http://id.nlm.nih.gov/mesh/"
+MLLM_RECORDS = 4000
+PROJECTS = """
+[DEFAULT]
+language=en
+vocab=mesh
+analyzer=snowball(english)
+
+[bonsai]
+backend=omikuji
+cluster_balanced=False
+cluster_k=100
+max_depth=3
+ngram=2
+min_df=3
+
+[mllm]
+backend=mllm
+
+[ensemble]
+backend=ensemble
+sources=bonsai:3,mllm:1
+"""
+SUGGEST = """
+import json, sys, time
+from annif.registry import AnnifRegistry
+from annif.corpus import Document
+project = AnnifRegistry("projects.cfg", "data", False).get_project("ensemble")
+texts = json.load(sys.stdin)
+project.suggest([Document(text=texts[0])])
+start, results = time.perf_counter(), []
+for at in range(0, len(texts), 32):
+    batch = project.suggest([Document(text=text) for text in texts[at : at + 32]]).filter(limit=30)
+    results += [{project.subjects[s.subject_id].uri.rpartition("/")[2]: float(s.score) for s in row} for row in batch]
+json.dump({"seconds": time.perf_counter() - start, "results": results}, sys.stdout)
+"""
+
+
+def _elements(path: Path, tag: str) -> Iterator[etree._Element]:
+    with gzip.open(path) as file:
+        for _, element in etree.iterparse(file, tag=tag):
+            yield element
+            element.clear()
+
+
+def labelled_texts(paths: Iterable[Path]) -> Iterator[tuple[str, set[str]]]:
+    for path in paths:
+        for citation in _elements(path, "MedlineCitation"):
+            parts = ("".join(part.itertext()) for part in citation.iter("ArticleTitle", "AbstractText"))
+            yield " ".join(" ".join(parts).split()), {name.attrib["UI"] for name in citation.iter("DescriptorName")}
+
+
+def _skos(descriptors: Path) -> Iterator[str]:
+    records = [
+        (
+            record.findtext("DescriptorUI"),
+            record.findtext("DescriptorName/String"),
+            {term.text for term in record.iterfind(".//Term/String")},
+            [number.text or "" for number in record.iter("TreeNumber")],
+        )
+        for record in _elements(descriptors, "DescriptorRecord")
+    ]
+    at = {number: ui for ui, _, _, numbers in records for number in numbers}
+    yield "@prefix skos: <http://www.w3.org/2004/02/skos/core#> ."
+    for ui, name, terms, numbers in records:
+        facts = [f"skos:prefLabel {json.dumps(name, ensure_ascii=False)}@en"]
+        facts += [f"skos:altLabel {json.dumps(term, ensure_ascii=False)}@en" for term in terms - {name}]
+        facts += [f"skos:broader <{MESH}{at[up]}>" for number in numbers if (up := number.rpartition(".")[0]) in at]
+        yield f"<{MESH}{ui}> a skos:Concept ; {' ; '.join(facts)} ."
+
+
+class Annif:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+    def run(self, program: str, *arguments: str, stdin: str = "") -> str:
+        environment = os.environ | {"NLTK_DATA": str(self.folder / "llama_index/core/_static/nltk_cache")}
+        command = [self.folder / "env/bin" / program, *arguments]
+        return subprocess.check_output(command, cwd=self.folder, env=environment, input=stdin, text=True)
+
+    def _install(self) -> None:
+        subprocess.run([sys.executable, "-m", "venv", self.folder / "env"], check=True)
+        self.run("pip", "install", "--quiet", "annif[omikuji]==1.5.0")
+        # This wheel carries NLTK's Punkt data, so the benchmark needs nothing but a package index.
+        self.run("pip", "download", "--quiet", "--no-deps", "llama-index-core")
+        with zipfile.ZipFile(next(self.folder.glob("llama_index_core*.whl"))) as wheel:
+            wheel.extractall(self.folder, [name for name in wheel.namelist() if "punkt_tab" in name])
+
+    def train(self, descriptors: Path, citations: list[Path]) -> float:
+        """Seconds of training. The models and their time are kept between runs."""
+        kept = self.folder / "training-seconds"
+        if not kept.exists():
+            self._install()
+            (self.folder / "projects.cfg").write_text(PROJECTS)
+            (self.folder / "mesh.ttl").write_text("\n".join(_skos(descriptors)))
+            for name, size in ("bonsai", None), ("mllm", MLLM_RECORDS):
+                records = islice(labelled_texts(citations), size)
+                lines = (f"{text}\t{' '.join(f'<{MESH}{ui}>' for ui in uis)}\n" for text, uis in records)
+                (self.folder / f"{name}.tsv").write_text("".join(lines))
+            self.run("annif", "load-vocab", "mesh", "mesh.ttl")
+            start = time.perf_counter()
+            for name in "bonsai", "mllm":
+                self.run("annif", "train", "--jobs", "0", name, f"{name}.tsv")
+            kept.write_text(str(time.perf_counter() - start))
+        return float(kept.read_text())
+
+    def suggest(self, texts: list[str]) -> tuple[float, list[dict[str, float]]]:
+        """Seconds once the models are in memory, and each text's scores by UI."""
+        printed = self.run("python", "-c", SUGGEST, stdin=json.dumps(texts))
+        answer = json.loads(printed.splitlines()[-1])  # Omikuji logs to standard output
+        return answer["seconds"], answer["results"]

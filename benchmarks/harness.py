@@ -1,0 +1,74 @@
+"""What every benchmark needs: a fresh database, a timed command, and a row of the report."""
+
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+import platformdirs
+import psutil
+
+from indexer.db.connection import connect
+from indexer.db.embedded import EmbeddedServer
+
+WORK = platformdirs.user_cache_path("medline-indexer-bench")
+SERVER = EmbeddedServer(WORK / "home")
+
+
+class Figure(NamedTuple):
+    what: str
+    ours: str
+    peer: str = ""
+    ratio: str = ""
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int  # peak of the command and its workers together
+    output: str
+
+
+def seconds(what: str, ours: float, peer_name: str, peer: float) -> Figure:
+    return Figure(what, f"{ours:.2f} s", f"{peer_name}: {peer:.2f} s", f"{peer / ours:.1f}×")
+
+
+def rate(what: str, ours: float, peer_name: str, peer: float) -> Figure:
+    return Figure(what, f"{ours:,.0f}", f"{peer_name}: {peer:,.0f}", f"{ours / peer:.1f}×")
+
+
+def fresh_database(name: str, template: str = "template1") -> str:
+    SERVER.start()
+    with connect(SERVER.url()) as connection:
+        connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
+    indexer(SERVER.url(name), "db", "upgrade")
+    return SERVER.url(name)
+
+
+def indexer(url: str, *arguments: str | Path) -> Run:
+    return python("-m", "indexer", "--database", url, *arguments)
+
+
+def python(*arguments: str | Path) -> Run:
+    printed = WORK / f"output-{os.getpid()}"
+    start, peak = time.perf_counter(), 0
+    with printed.open("w") as file:
+        process = psutil.Popen([sys.executable, *arguments], stdout=file)
+        family = [process]
+        for tick in range(sys.maxsize):
+            if process.poll() is not None:
+                break
+            if tick % 25 == 0:
+                try:
+                    family = [process, *process.children(recursive=True)]
+                    peak = max(peak, sum(member.memory_info().rss for member in family))
+                except psutil.NoSuchProcess:
+                    pass
+            time.sleep(0.01)
+    elapsed, output = time.perf_counter() - start, printed.read_text()
+    printed.unlink()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, arguments)
+    return Run(elapsed, peak >> 20, output)

@@ -1,0 +1,78 @@
+"""The Python API. The command line calls nothing else for these verbs."""
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from psycopg.abc import Params, QueryNoTemplate
+
+from indexer.db.connection import Database
+from indexer.formats import texts
+from indexer.formats.records import Text
+from indexer.headings import suggest
+from indexer.headings.settings import Training
+from indexer.headings.suggest import Heading, Suggestions
+
+if TYPE_CHECKING:
+    from indexer.headings.train import Trained
+    from indexer.ingest.load import Loaded
+
+__all__ = ["Index", "Text", "Training"]
+PathLike = str | os.PathLike[str]
+
+
+class Similar(NamedTuple):
+    pmid: int
+    similarity: float
+
+
+class Index:
+    """A MEDLINE index: the database at `url`, else at INDEXER_DATABASE_URL, else the embedded one."""
+
+    def __init__(self, url: str | None = None) -> None:
+        self.database = Database(url)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.database.close()
+
+    def load(self, *paths: PathLike) -> list["Loaded"]:
+        """Load citations or MeSH from files and folders."""
+        from indexer.ingest.load import load
+
+        return list(load(self.database, map(Path, paths)))
+
+    def train(self, training: Training | None = None) -> "Trained":
+        """Build a model, then switch to it."""
+        from indexer.headings.train import train
+
+        return train(self.database, training or Training())
+
+    def suggest(self, title: str | None, abstract: str | None = None, **options: Any) -> list[Heading]:
+        """Headings for one text, best first."""
+        [answer] = self.suggest_many([Text(title, abstract)], **options)
+        return answer.headings
+
+    def suggest_many(self, source: Iterable[Text] | PathLike, **options: Any) -> Iterator[Suggestions]:
+        """Headings for each of some texts, or for each record of a file, in order."""
+        return suggest.suggest(self.database, _texts(source), **options)
+
+    def similar(self, pmid_or_text: int | str, limit: int = 20) -> list[Similar]:
+        """The citations most like a stored one or a text."""
+        query = "SELECT pmid, similarity FROM medline.similar_documents(%s::{}, %s)"
+        rows = self.sql(query.format("text" if isinstance(pmid_or_text, str) else "bigint"), [pmid_or_text, limit])
+        return [Similar(*row) for row in rows]
+
+    def sql(self, query: QueryNoTemplate, parameters: Params | None = None) -> list[tuple[Any, ...]]:
+        """The rows of a query, with parameters written %s."""
+        return self.database.rows(query, parameters)
+
+
+def _texts(source: Iterable[Text] | PathLike) -> Iterable[Text]:
+    return texts.read(Path(source)) if isinstance(source, str | os.PathLike) else source

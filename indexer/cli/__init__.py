@@ -1,0 +1,48 @@
+"""The command line. Verbs are thin, and import what they need when they run."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from indexer import progress
+from indexer.cli import database, demo, headings, ingest
+from indexer.cli.options import DatabaseUrl
+from indexer.cli.output import printable
+from indexer.errors import IndexerError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for verb in demo.demo, ingest.load, headings.train, headings.suggest, database.sql:
+    app.command()(verb)
+app.add_typer(database.app, name="db")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(version("medline-indexer"))
+        raise typer.Exit
+
+
+@app.callback()
+def _common(
+    database: DatabaseUrl = None,
+    verbose: Annotated[bool, typer.Option("--verbose", help="Report the time of each step.")] = False,
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
+) -> None:
+    """MEDLINE in PostgreSQL, with MeSH suggestions computed in SQL."""
+    if database:
+        os.environ["INDEXER_DATABASE_URL"] = database
+    progress.visible = True
+    progress.log.handlers = [logging.StreamHandler()]
+    progress.log.setLevel(logging.DEBUG if verbose else logging.INFO)
+
+
+def main() -> None:
+    try:
+        app(prog_name="indexer")
+    except (IndexerError, OSError) as error:
+        sys.exit("indexer: " + printable(str(error)))

@@ -1,0 +1,82 @@
+"""Verbs that reach the database itself."""
+
+import os
+import shutil
+from typing import Annotated
+
+import typer
+
+from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.output import say, show
+from indexer.formats.export import Layout
+
+app = typer.Typer(no_args_is_help=True, help="Manage the database.", rich_markup_mode=None)
+
+
+def sql(
+    query: Annotated[str | None, typer.Argument(help="Without it, psql opens.")] = None,
+    layout: OutputFormat = Layout.TABLE,
+    database: DatabaseUrl = None,
+) -> None:
+    """Run a query, or open psql. The schema medline is on the search path."""
+    with open_index(database) as index:
+        if query is None:
+            _open_psql(index.database.url)
+            return
+        with index.database.connection() as connection:
+            connection.execute("SELECT set_config('search_path', current_setting('search_path') || ', medline', false)")
+            for result in connection.execute(query).results():
+                if result.description:
+                    show([column.name for column in result.description], result, layout)
+                else:
+                    say(result.statusmessage or "")
+
+
+def _open_psql(url: str) -> None:
+    from psycopg import conninfo
+
+    from indexer.db.programs import program
+
+    target = {key: str(value) for key, value in conninfo.conninfo_to_dict(url).items()}
+    options = '-csearch_path="$user",public,medline ' + os.environ.get("PGOPTIONS", "")
+    environment = os.environ | {"PGOPTIONS": options}
+    if "password" in target:  # other users can read a command line
+        environment["PGPASSWORD"] = target.pop("password")
+    psql = program("psql") if url.startswith("postgresql://indexer@/") else shutil.which("psql") or program("psql")
+    os.execve(psql, ["psql", conninfo.make_conninfo(**target)], environment)
+
+
+@app.command()
+def url(database: DatabaseUrl = None) -> None:
+    """Print the database's URL, for psql or a notebook."""
+    with open_index(database) as index:
+        print(index.database.url)
+
+
+@app.command()
+def start() -> None:
+    """Start the embedded server. Every other command does so when it needs it."""
+    from indexer.db.embedded import EmbeddedServer
+
+    server = EmbeddedServer()
+    server.start()
+    say(f"The embedded server runs in {server.home}")
+
+
+@app.command()
+def stop() -> None:
+    """Stop the embedded server."""
+    from indexer.db.embedded import EmbeddedServer
+
+    EmbeddedServer().stop()
+    say("The embedded server is stopped")
+
+
+@app.command()
+def upgrade(database: DatabaseUrl = None) -> None:
+    """Bring the schema up to this program's version. Data and users' views are kept."""
+    from indexer.db import connection, schema
+
+    with connection.clear_errors(), connection.connect(connection.resolve(database)) as opened:
+        schema.upgrade(opened)
+    say(f"The schema is at revision {schema.REVISION}")

@@ -1,0 +1,54 @@
+"""Data goes to standard output, and messages to standard error."""
+
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from indexer.formats import export
+from indexer.formats.export import Layout
+
+_PAGE = 2000  # rows that share column widths
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters that a terminal would obey."""
+    return re.sub(r"\s*[\x00-\x1f\x7f-\x9f]+\s*", " ", text).rstrip()
+
+
+def show(columns: Sequence[str], rows: Iterable[Sequence[Any]], layout: Layout = Layout.TABLE) -> None:
+    remaining = iter(rows)
+    rows = chain(list(islice(remaining, 1)), remaining)  # an early error leaves no header behind
+    if layout is Layout.TABLE:
+        _print_table(columns, list(islice(rows, _PAGE)))
+        while page := list(islice(rows, _PAGE)):
+            _print_table(columns, page)
+    elif layout is Layout.CSV:
+        export.write_csv(sys.stdout, columns, rows)
+    else:
+        export.write_json(sys.stdout, (dict(zip(columns, row, strict=True)) for row in rows), layout)
+
+
+def _print_table(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
+    from rich import box, console, table, text
+
+    grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for place, column in enumerate(columns):
+        numeric = any(type(row[place]) in (int, float) for row in rows)
+        grid.add_column(text.Text(column), justify="right" if numeric else "left", overflow="fold")
+    for row in rows:
+        grid.add_row(*(text.Text(_cell(value)) for value in row))
+    console.Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
+    if isinstance(value, list):
+        return "; ".join(map(_cell, value))
+    return "" if value is None else printable(str(value))

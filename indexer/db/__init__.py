@@ -1,0 +1,1 @@
+"""Tables, connections, COPY and the embedded server."""

@@ -1,0 +1,35 @@
+"""Binary COPY into our tables."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+from psycopg import sql
+from psycopg.types.json import set_json_dumps
+
+from indexer.db.connection import Connection
+
+
+def table(name: str) -> sql.Identifier:
+    return sql.Identifier("medline", name)
+
+
+class Copier:
+    """Writes rows that hold the given columns of a table. Vectors come as bytes, in pgvector's binary form."""
+
+    def __init__(self, connection: Connection, name: str, columns: Sequence[str]) -> None:
+        self._connection = connection
+        set_json_dumps(orjson.dumps, connection)
+        names = sql.SQL(", ").join(map(sql.Identifier, columns))
+        described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
+        known = connection.adapters.types
+        self._types = [
+            column.type_code if known.get(column.type_code) else known["bytea"].oid for column in described or ()
+        ]
+        self._statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(table(name), names)
+
+    def write(self, rows: Iterable[Sequence[Any]]) -> None:
+        with self._connection.cursor().copy(self._statement) as copy:
+            copy.set_types(self._types)
+            for row in rows:
+                copy.write_row(row)

@@ -1,0 +1,175 @@
+"""The embedded PostgreSQL server: one for each home, reached through a private Unix socket."""
+
+import hashlib
+import os
+import pwd
+import shlex
+import shutil
+import signal
+import stat
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import platformdirs
+from psycopg import pq
+
+from indexer.db.programs import program
+from indexer.errors import DatabaseError
+
+SERVICE_ACCOUNT = "medline-indexer"
+START_SECONDS = 600  # recovery after a crash replays up to max_wal_size of log
+
+
+class EmbeddedServer:
+    def __init__(self, home: Path | None = None) -> None:
+        home = home or Path(os.environ.get("INDEXER_HOME") or platformdirs.user_data_path("medline-indexer"))
+        self.home = home.expanduser().resolve()
+        self.data = self.home / "postgresql"
+        self.log = self.data / "server.log"
+        # A socket's path holds about 100 bytes, which a home may exceed.
+        digest = hashlib.sha256(bytes(self.home)).hexdigest()[:16]
+        self.sockets = Path(f"/tmp/medline-indexer-{os.geteuid()}-{digest}")
+
+    def url(self, database: str = "medline") -> str:
+        return f"postgresql://indexer@/{database}?host={quote(str(self.sockets))}&port=5432"
+
+    def is_running(self) -> bool:
+        if not os.path.lexists(self.sockets):
+            return False
+        self._check_sockets()
+        return self.data.exists() and pq.PGconn.ping(self.url().encode()) == pq.Ping.OK
+
+    def start(self) -> None:
+        if self.is_running():
+            return
+        import filelock
+
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with filelock.FileLock(self.home / "server.lock", mode=0o600):
+            if not self.data.exists():
+                self._create()
+            if not os.path.lexists(self.sockets):
+                _make_private_folder(self.sockets)
+            deadline, failures = time.monotonic() + START_SECONDS, 0
+            while not self.is_running():
+                if failures == 5 or time.monotonic() > deadline:
+                    cause = " ".join(self.log.read_text(errors="replace").splitlines()[-2:])
+                    raise DatabaseError(f"the embedded server did not start: {cause} (see {self.log})")
+                if not self._has_postmaster():
+                    self._clear_crash()
+                    failures += not self._launch()
+                else:
+                    time.sleep(0.1)
+
+    def stop(self) -> None:
+        if self._has_postmaster():
+            _run(self.data, "pg_ctl", "stop", "--mode=fast", f"--timeout={START_SECONDS}")
+        shutil.rmtree(self.sockets, ignore_errors=True)
+
+    def _check_sockets(self) -> None:
+        found = self.sockets.lstat()
+        owners = {os.geteuid(), _account().pw_uid}
+        if not stat.S_ISDIR(found.st_mode) or found.st_uid not in owners or found.st_mode & 0o077:
+            raise DatabaseError(f"{self.sockets} is not a private folder of yours; have it removed, then try again")
+
+    def _create(self) -> None:
+        draft = self.home / "postgresql.new"  # renamed once whole
+        shutil.rmtree(draft, ignore_errors=True)
+        shutil.rmtree(self.sockets, ignore_errors=True)  # a server may outlive its deleted home
+        _make_private_folder(draft)
+        locale = "--encoding=UTF8", "--locale=C", "--locale-provider=builtin", "--builtin-locale=C.UTF-8"
+        _run(draft, "initdb", "--username=indexer", "--auth-local=trust", "--auth-host=reject", *locale)
+        setup = "CREATE EXTENSION vector\nCREATE DATABASE medline\n"
+        _run(draft, "postgres", "--single", "-c", "exit_on_error=on", "template1", stdin=setup)
+        # In the main file, so that ALTER SYSTEM overrides them.
+        with (draft / "postgresql.conf").open("a") as configuration:
+            configuration.writelines(f"{name} = '{value}'\n" for name, value in _settings_for_machine().items())
+        draft.rename(self.data)
+
+    def _launch(self) -> bool:
+        private = ["-h", "", "-p", "5432", "-k", str(self.sockets), "-c", "unix_socket_permissions=0700"]
+        try:
+            _run(self.data, "pg_ctl", "start", "-l", self.log.name, f"-t{START_SECONDS}", "-o", shlex.join(private))
+        except DatabaseError:
+            if not self.log.exists():
+                raise
+            time.sleep(0.5)  # a crashed server's processes may still hold its shared memory
+            return False
+        return True
+
+    def _processes(self) -> list[Any]:
+        import psutil
+
+        servers = (p for p in psutil.process_iter(["name", "cwd"]) if p.info["name"] == "postgres")
+        return [process for process in servers if process.info["cwd"] == str(self.data)]
+
+    def _has_postmaster(self) -> bool:
+        try:
+            pid = (self.data / "postmaster.pid").read_text().partition("\n")[0]
+        except FileNotFoundError:
+            return False
+        return any(str(process.pid) == pid for process in self._processes())
+
+    def _clear_crash(self) -> None:
+        """Remove what a killed server leaves. PostgreSQL would take a zombie or a reused pid for a live server."""
+        for orphan in self._processes():
+            with suppress(ProcessLookupError):
+                os.kill(orphan.pid, signal.SIGQUIT)
+        for lock in self.data / "postmaster.pid", *self.sockets.glob("*.lock"):
+            lock.unlink(missing_ok=True)
+
+
+def _settings_for_machine() -> dict[str, str]:
+    import psutil
+
+    megabytes = psutil.virtual_memory().total >> 20
+    return {
+        "shared_buffers": f"{min(megabytes // 8, 16384)}MB",
+        "effective_cache_size": f"{megabytes // 2}MB",
+        "maintenance_work_mem": f"{min(megabytes // 12, 4096)}MB",
+        "work_mem": f"{min(max(megabytes // 512, 4), 128)}MB",
+        "max_wal_size": "4GB",
+        "random_page_cost": "1.1",
+        "jit": "off",
+        # Containers have a 64 MB /dev/shm, too small for a parallel index build.
+        "dynamic_shared_memory_type": "sysv" if sys.platform == "linux" else "posix",
+    }
+
+
+def _account() -> pwd.struct_passwd:
+    """Who runs the server. PostgreSQL refuses root, and other programs share `nobody`."""
+    if os.geteuid() != 0:
+        return pwd.getpwuid(os.geteuid())
+    with suppress(KeyError):
+        return pwd.getpwnam(SERVICE_ACCOUNT)
+    command = ["/usr/sbin/useradd", "--system", "--home-dir=/nonexistent", "--shell=/bin/false", SERVICE_ACCOUNT]
+    refusal = subprocess.run(command, capture_output=True, text=True).stderr
+    try:
+        return pwd.getpwnam(SERVICE_ACCOUNT)
+    except KeyError:
+        raise DatabaseError(f"could not add the account {SERVICE_ACCOUNT}: {refusal}") from None
+
+
+def _make_private_folder(path: Path) -> None:
+    account = _account()
+    path.mkdir(mode=0o700)
+    os.chown(path, account.pw_uid, -1)
+
+
+def _run(data: Path, name: str, *arguments: str, stdin: str = "") -> None:
+    environment = {"PATH": os.defpath, "PGDATA": str(data)}
+    identity: dict[str, Any] = {}
+    if os.geteuid() == 0:
+        account = _account()
+        identity = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+        # The account is put into its data folder, and needs no right to the folders above it.
+        environment["PGDATA"] = "/proc/self/cwd"
+    command = [str(program(name)), *arguments]
+    done = subprocess.run(command, cwd=data, env=environment, input=stdin, capture_output=True, text=True, **identity)
+    if done.returncode:
+        raise DatabaseError(f"{name} failed: {done.stderr}")

@@ -1,0 +1,61 @@
+"""PostgreSQL and pgvector from conda-forge, installed once for all of a user's homes."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+from indexer import progress
+from indexer.errors import DatabaseError
+
+MAJOR_VERSION = 18
+
+
+def program(name: str) -> Path:
+    """The path of one of PostgreSQL's programs, which are installed if need be."""
+    # Root's server runs under another account, which cannot reach root's own cache.
+    shared = Path("/var/cache") if os.geteuid() == 0 else platformdirs.user_cache_path()
+    prefix = shared / "medline-indexer" / f"postgresql-{MAJOR_VERSION}"
+    if not (prefix / "installed").exists():
+        with progress.step("Installing PostgreSQL"):
+            # A process of its own has its own umask, and takes the installer's threads with it when it ends.
+            command = [sys.executable, "-m", __name__, str(prefix)]
+            installer = subprocess.run(command, umask=0o022, capture_output=True, text=True)
+        if not (prefix / "installed").exists():
+            raise DatabaseError(
+                f"could not install PostgreSQL from conda-forge ({installer.stderr.strip()}); "
+                "check the network, or set INDEXER_DATABASE_URL to a server of your own"
+            )
+    return prefix / "bin" / name
+
+
+async def _install(prefix: Path) -> None:
+    import filelock
+    import rattler
+
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    with filelock.FileLock(prefix.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
+        if (prefix / "installed").exists():
+            return
+        shutil.rmtree(prefix, ignore_errors=True)  # a prefix cannot be moved, so a broken one is redone in place
+        packages = await rattler.solve(
+            ["conda-forge"],
+            [f"postgresql {MAJOR_VERSION}.*", "pgvector >=0.8"],
+            gateway=rattler.Gateway(cache_dir=Path(downloads, "index")),
+            virtual_packages=rattler.VirtualPackage.detect(),
+        )
+        await rattler.install(packages, prefix, cache_dir=Path(downloads, "packages"), show_progress=False)
+        (prefix / "installed").touch()
+
+
+if __name__ == "__main__":
+    import asyncio
+
+    try:
+        asyncio.run(_install(Path(sys.argv[1])))
+    except Exception as error:
+        sys.exit(str(error))

@@ -1,0 +1,9 @@
+"""The tables as they stand today. Migrations are generated from these, and a test holds the two equal.
+
+Every table is private. Users read the views in sql/, which take their column comments from here.
+"""
+
+from indexer.db.tables import citations, mesh, models
+from indexer.db.tables.base import metadata
+
+__all__ = ["citations", "mesh", "metadata", "models"]

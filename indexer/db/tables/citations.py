@@ -1,0 +1,118 @@
+"""Citations, and the files that they came from."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Date, DateTime, Identity, Index, Integer, SmallInteger, Text, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+
+from indexer.db.tables.base import Code, key, optional, required, table
+
+PMID = "PubMed identifier of the citation."
+
+table(
+    "_file",
+    "The ledger: one row for each file loaded, written in the transaction that loaded it.",
+    Column("id", Integer, Identity(), primary_key=True, comment="Number of the file, in the order of loading."),
+    required("name", Text, "Name of the file, without its folder."),
+    required("digest", Code, "MD5 of the file's bytes, as in NLM's checksum files.", unique=True),
+    optional("sequence", Integer, "Place in NLM's distribution: 2601335 for pubmed26n1335. NULL for other files."),
+    optional("as_of", Date, "Latest revision date of any citation in the file."),
+    required("records", Integer, "Citations or MeSH records in the file.", server_default="0"),
+    required("deletions", Integer, "Deletions in the file.", server_default="0"),
+    required("loaded_at", DateTime(timezone=True), "When it was loaded.", server_default=text("now()")),
+)
+
+table(
+    "_citation",
+    "The current version of each citation.",
+    key("pmid", BigInteger, PMID),
+    required("version", SmallInteger, "Version of the citation; the highest is kept."),
+    optional("title", Text, "Title, without the brackets of a translation. The original title if there is no other."),
+    optional("abstract", Text, "Abstract, a line for each section, without labels or the copyright line."),
+    optional("original_title", Text, "Title in the language of publication, if that is not English."),
+    optional("journal", Text, "Full title of the journal, or of the book that holds a chapter."),
+    optional("journal_abbreviation", Text, "NLM's abbreviation of the journal's title."),
+    optional("journal_id", Code, "NLM's unique identifier of the journal."),
+    optional("issn_print", Code, "ISSN of the print edition."),
+    optional("issn_electronic", Code, "ISSN of the electronic edition."),
+    optional("issn_linking", Code, "Linking ISSN, shared by all editions."),
+    optional("volume", Text, "Volume of the journal."),
+    optional("issue", Text, "Issue of the journal."),
+    optional("pages", Text, "Pages, as MEDLINE writes them."),
+    optional("year", SmallInteger, "Year of publication; the first of a range."),
+    optional("publication_date", Text, "Date of publication as the journal gives it, such as 1998 Dec-1999 Jan."),
+    optional("electronic_date", Date, "Day of electronic publication."),
+    optional("entry_date", Date, "Day that the citation entered PubMed."),
+    optional("completed_date", Date, "Day that NLM completed the citation."),
+    optional("revised_date", Date, "Day that NLM last revised the citation."),
+    optional("doi", Code, "DOI, in lower case."),
+    optional("pmcid", Code, "PubMed Central identifier, such as PMC123."),
+    optional("status", Text, "NLM's status, such as MEDLINE, In-Process or Publisher; Book for books."),
+    optional("indexing_method", Text, "Automated, Curated or Manual, as NLM states it. NULL if it does not."),
+    required("retracted", Boolean, "Whether the work has been retracted."),
+    required("languages", ARRAY(Text), "Languages of the work, as MARC codes such as eng."),
+    required("publication_types", ARRAY(Text), "Publication types, such as Review."),
+    optional("copyright", Text, "Copyright line of the abstract."),
+    optional("section_labels", JSONB, "Label and category of each line of the abstract."),
+    optional("keywords", JSONB, "Keywords."),
+    optional("substances", JSONB, "Chemicals and supplementary concepts."),
+    optional("grants", JSONB, "Grants."),
+    optional("links", JSONB, "Comments, corrections and retractions."),
+    required("digest", BigInteger, "Hash of the whole record, which tells a revision from a repeat."),
+    required("file_id", Integer, "The latest file that held this citation; see loaded_file."),
+    Index("_citation_doi", "doi", postgresql_where=text("doi IS NOT NULL")),
+    Index("_citation_pmcid", "pmcid", postgresql_where=text("pmcid IS NOT NULL")),
+    Index("_citation_year", "year"),
+    postgresql_with={"toast_tuple_target": 8160},  # compressing abstracts costs much time and saves little
+)
+
+table(
+    "_deletion",
+    "PMIDs that were deleted, so that an older file cannot bring them back.",
+    key("pmid", BigInteger, PMID),
+    required("version", SmallInteger, "Version that was deleted."),
+    required("file_id", Integer, "The file that deleted it."),
+)
+
+table(
+    "_heading",
+    "NLM's headings.",
+    key("pmid", BigInteger, PMID),
+    required("major", Boolean, "Whether the descriptor or any of its qualifiers is a major topic."),
+    required("descriptor_major", Boolean, "Whether the descriptor itself is flagged as a major topic."),
+    key("ui", Code, "Unique identifier of the MeSH descriptor."),
+    optional("qualifiers", Code, "Qualifier UIs separated by /, with * before a major one."),
+    Index("_heading_ui", "ui"),
+)
+
+table(
+    "_named_heading",
+    "Headings that came without a UI, until MeSH resolves their names.",
+    key("pmid", BigInteger, PMID),
+    required("major", Boolean, "Whether the descriptor or any of its qualifiers is a major topic."),
+    required("descriptor_major", Boolean, "Whether the descriptor itself is flagged as a major topic."),
+    key("name", Text, "Name of the descriptor, as the file gave it."),
+    optional("qualifiers", Text, "Qualifier names separated by /, with * before a major one."),
+)
+
+table(
+    "_author",
+    "Authors.",
+    key("pmid", BigInteger, PMID),
+    key("position", Integer, "Place in the list of authors, from 1."),
+    optional("last_name", Text, "Family name."),
+    optional("fore_name", Text, "Given names."),
+    optional("initials", Text, "Initials of the given names."),
+    optional("collective_name", Text, "Name of a group author."),
+    optional("orcid", Code, "ORCID, as 0000-0000-0000-0000."),
+    optional("affiliations", Text, "Affiliations, a line each."),
+)
+
+table(
+    "_reference",
+    "Reference lists.",
+    key("pmid", BigInteger, "PubMed identifier of the citing work."),
+    key("position", Integer, "Place in the reference list, from 1."),
+    optional("cited_pmid", BigInteger, "PubMed identifier of the cited work."),
+    optional("cited_doi", Code, "DOI of the cited work, in lower case."),
+    optional("citation", Text, "The reference as printed."),
+    Index("_reference_cited", "cited_pmid", postgresql_where=text("cited_pmid IS NOT NULL")),
+)

@@ -1,0 +1,65 @@
+"""MEDLINE's ways of writing titles, abstracts, dates and identifiers, whatever the file format."""
+
+import re
+from collections.abc import Iterable
+
+from indexer.errors import InputError
+from indexer.formats.records import Citation
+
+_PLACEHOLDER = re.compile(r"\[?(not available|no title available|in process citation)\.?\]?\.?", re.I)
+_TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\](\.?)")
+_TRUNCATED = re.compile(r"\s*\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)")
+_YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
+_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_RETRACTED_TYPE = "Retracted Publication"
+
+
+def title(written: str | None) -> str | None:
+    if not written or _PLACEHOLDER.fullmatch(written):
+        return None
+    if translated := _TRANSLATED.fullmatch(written):
+        inner = translated[1].removesuffix("(author's transl)").strip()
+        return inner + ("" if inner.endswith((".", "?", "!")) else translated[2]) or None
+    return written
+
+
+def set_abstract(citation: Citation, sections: Iterable[tuple[str | None, str | None, str | None]]) -> None:
+    """Store sections given as label, category and text."""
+    lines, labels = [], []
+    for label, category, text in sections:
+        if text and "(ABSTRACT TRUNCATED" in text:
+            text = _TRUNCATED.sub("", text)
+        if text:
+            lines.append(text)
+            labels.append((label, category))
+    citation.abstract = "\n".join(lines) or None
+    if any(label for label, _ in labels):
+        citation.section_labels = [{"label": label, "category": category} for label, category in labels]
+
+
+def year(date: str | None) -> int | None:
+    found = _YEAR.search(date or "")
+    return int(found[0]) if found else None
+
+
+def doi(written: str | None) -> str | None:
+    found = _DOI.search(written or "")
+    return found[0].lower() if found else None
+
+
+def pmid(written: str | None) -> int | None:
+    digits = (written or "").strip()
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+
+
+def required_pmid(written: str | None) -> int:
+    number = pmid(written)
+    if number is None:
+        raise InputError(f"a record's PMID is {repr(written[:40]) if written else 'missing'}, not a number")
+    return number
+
+
+def is_retracted(citation: Citation) -> bool:
+    return _RETRACTED_TYPE in citation.publication_types or any(
+        link["type"] == "RetractionIn" for link in citation.links or ()
+    )

@@ -1,0 +1,106 @@
+"""What the readers produce."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+
+class Qualifier(NamedTuple):
+    ui: str | None
+    name: str
+    major: bool
+
+
+class Heading(NamedTuple):
+    ui: str | None
+    name: str
+    major: bool  # the descriptor's own flag
+    qualifiers: list[Qualifier]
+
+
+class Author(NamedTuple):
+    last_name: str | None = None
+    fore_name: str | None = None
+    initials: str | None = None
+    collective_name: str | None = None
+    orcid: str | None = None
+    affiliations: str | None = None  # a line each
+
+
+class Reference(NamedTuple):
+    cited_pmid: int | None
+    cited_doi: str | None
+    citation: str | None
+
+
+Entries = list[dict[str, str | int | bool | None]]
+
+
+@dataclass(slots=True)
+class Citation:
+    """The fields up to `links` are the columns of the same names."""
+
+    pmid: int
+    version: int = 1
+    title: str | None = None
+    abstract: str | None = None
+    original_title: str | None = None
+    journal: str | None = None
+    journal_abbreviation: str | None = None
+    journal_id: str | None = None
+    issn_print: str | None = None
+    issn_electronic: str | None = None
+    issn_linking: str | None = None
+    volume: str | None = None
+    issue: str | None = None
+    pages: str | None = None
+    year: int | None = None
+    publication_date: str | None = None
+    electronic_date: date | None = None
+    entry_date: date | None = None
+    completed_date: date | None = None
+    revised_date: date | None = None
+    doi: str | None = None
+    pmcid: str | None = None
+    status: str | None = None
+    indexing_method: str | None = None
+    retracted: bool = False
+    languages: list[str] = field(default_factory=list)
+    publication_types: list[str] = field(default_factory=list)
+    copyright: str | None = None
+    section_labels: Entries | None = None
+    keywords: Entries | None = None
+    substances: Entries | None = None
+    grants: Entries | None = None
+    links: Entries | None = None
+    headings: list[Heading] = field(default_factory=list)
+    authors: list[Author] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+
+
+class Deletion(NamedTuple):
+    pmid: int
+    version: int
+
+
+@dataclass(slots=True)
+class MeshRecord:
+    ui: str
+    name: str
+    mesh_class: int | None
+    note: str | None
+    entry_terms: list[str]
+    tree_numbers: list[str]
+    qualifiers: dict[str, str]  # the allowed ones: name by UI
+    mapped_to: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """Something to suggest headings for. With `pmid`, that stored citation is not taken as its neighbour."""
+
+    title: str | None = None
+    abstract: str | None = None
+    id: str | None = None
+    journal: str | None = None
+    pmid: int | None = None

@@ -1,0 +1,113 @@
+"""Cutting a large XML file into small documents that can be parsed apart, and reading text from them."""
+
+import codecs
+import html
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, TypeAlias
+
+from lxml import etree
+
+from indexer.errors import InputError
+from indexer.formats.source import MAX_RECORD_BYTES, Source
+
+Element: TypeAlias = etree._Element
+Parts: TypeAlias = dict[object, Element]
+PIECE_BYTES = 2 << 20
+_MATHML = "{http://www.w3.org/1998/Math/MathML}"
+_NUMBER_START = re.compile(r"[-+−–]?\d")
+
+
+class Piece(NamedTuple):
+    document: bytes
+    encoding: str | None
+    lines_before: int
+
+    def parse(self) -> Element:
+        parser = etree.XMLParser(
+            encoding=self.encoding,
+            resolve_entities=False,
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        try:
+            return etree.fromstring(self.document, parser)
+        except etree.XMLSyntaxError as error:
+            cause = re.sub(r",? line \d+(, column \d+)?", "", error.msg or "")
+            line = (error.lineno or 0) + self.lines_before
+            raise InputError(f"the XML is cut short or damaged at line {line}: {cause}") from None
+
+
+def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
+    """Runs of whole records, each wrapped in the file's own root. The last keeps the file's own ending."""
+    assert source.xml_root
+    if "<!ENTITY" in source.xml_root[0]:
+        raise InputError("the XML declares entities, which are never expanded; NLM's files declare none")
+    wide = source.unicode_form.startswith("utf-16")
+    blocks = _blocks(source, wide)
+    opening = " ".join(source.xml_root[0].split())  # on one line, so that line numbers hold
+    closing = f"</{source.xml_root[1]}>".encode()
+    ends = [f"</{tag}>".encode() for tag in record_tags if tag != source.xml_root[1]]
+    encoding = "utf-8" if wide else None
+    prefix, pending, lines = b"", next(blocks).lstrip(), 0
+    for block in blocks:
+        if len(pending) > MAX_RECORD_BYTES:
+            raise InputError(f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
+        cut = next((at + len(end) for end in ends if (at := pending.rfind(end)) >= 0), 0)
+        if cut:
+            yield Piece(b"".join((prefix, pending[:cut], closing)), encoding, lines)
+            lines += pending.count(b"\n", 0, cut)
+            prefix = opening.encode()
+        pending = pending[cut:] + block
+    yield Piece(prefix + pending, encoding, lines)
+
+
+def _blocks(source: Source, wide: bool) -> Iterator[bytes]:
+    blocks = iter(lambda: source.stream.read(PIECE_BYTES), b"")
+    return (text.encode() for text in codecs.iterdecode(blocks, source.unicode_form, "replace")) if wide else blocks
+
+
+def children(element: Element | None) -> Parts:
+    """Children by tag; several times faster than a `find` for each."""
+    return {} if element is None else {child.tag: child for child in element}
+
+
+def fields(element: Element) -> dict[object, str | None]:
+    """The text of each child, by tag, for children that hold no markup."""
+    return {child.tag: child.text for child in element}
+
+
+def text(element: Element | None) -> str | None:
+    """All the text inside an element, on one line."""
+    if element is None:
+        return None
+    content = _flatten(element) if len(element) else element.text
+    if not content:
+        return None
+    if "\n" in content or "  " in content or "\t" in content or "\r" in content:
+        return " ".join(content.split()) or None
+    return content.strip() or None
+
+
+def _flatten(element: Element) -> str:
+    if isinstance(element, etree._Entity):  # defined in a DTD, which is never read
+        return html.unescape(element.text or "")
+    tag = str(element.tag)
+    in_formula = tag.startswith(_MATHML)
+    if in_formula and len(element):  # space between a formula's parts is only layout
+        result = ""
+        for child in element:
+            if not str(child.tag).startswith(_MATHML + "annotation"):
+                result = _attach(result, _flatten(child), "^" if tag.endswith("msup") else "")
+        return result
+    result = element.text or ""
+    for child in element:
+        mark = "^" if child.tag == "sup" else "_" if child.tag == "sub" else ""
+        result = _attach(result, _flatten(child), mark) + (child.tail or "")
+    return result
+
+
+def _attach(before: str, after: str, mark: str) -> str:
+    """Join two runs of text. The mark keeps 10<sup>5</sup> from reading as 105."""
+    return before + mark + after if before[-1:].isdigit() and _NUMBER_START.match(after) else before + after

@@ -1,0 +1,1 @@
+"""Training models, suggesting headings with them, and measuring the suggestions."""

@@ -1,0 +1,32 @@
+"""The options of training and suggesting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from indexer.errors import InputError
+
+
+class Method(StrEnum):
+    PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Training:
+    dimensions: int = 200
+    since: int | None = None  # first year of publication
+    journals: Sequence[str] = ()  # titles, abbreviations, ISSNs or NLM identifiers
+    current_mesh: bool = False  # learn only the descriptors of the loaded edition
+    hold_out: float = 0  # a share below 1, or else a number of citations
+    sample: int = 200_000  # most citations to learn from; this bounds memory
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.dimensions <= 1000:
+            raise InputError("dimensions must be from 2 to 1000")
+        if not 0 <= self.hold_out < 2**31:
+            raise InputError("hold-out must be a share below 1, or a number of citations")
+        if not 0 <= self.seed < 2**31:
+            raise InputError("the seed must be from 0 to 2147483647")
+        if self.sample < 10:
+            raise InputError("the sample must be at least 10 citations")

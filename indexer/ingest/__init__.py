@@ -1,0 +1,1 @@
+"""Loading files, and the ledger of what was loaded."""

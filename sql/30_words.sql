@@ -1,0 +1,46 @@
+-- Text to words. Training and serving both use this, and it gives the same words under every locale.
+
+CREATE OR REPLACE FUNCTION medline._plain(content text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    letter text;
+    spelling CONSTANT jsonb := '{
+        "α": " alpha ", "β": " beta ", "γ": " gamma ", "δ": " delta ", "ε": " epsilon ", "ζ": " zeta ", "η": " eta ",
+        "θ": " theta ", "ι": " iota ", "κ": " kappa ", "λ": " lambda ", "μ": " mu ", "ν": " nu ", "ξ": " xi ",
+        "ο": " omicron ", "π": " pi ", "ρ": " rho ", "σ": " sigma ", "ς": " sigma ", "τ": " tau ", "υ": " upsilon ",
+        "φ": " phi ", "χ": " chi ", "ψ": " psi ", "ω": " omega ", "’": "''", "‘": "''", "ʼ": "''",
+        "ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L",
+        "đ": "d", "Đ": "D", "ı": "i", "™": " ", "\u00ad": ""}';
+BEGIN
+    IF octet_length(content) > length(content) THEN
+        -- Few characters are not ASCII, so each distinct one is replaced on its own.
+        FOR letter IN SELECT DISTINCT string_to_table(regexp_replace(content COLLATE "C", '[\x01-\x7f]+', '', 'g'), NULL) LOOP
+            content := replace(content COLLATE "C", letter, coalesce(
+                spelling ->> letter,
+                (SELECT string_agg(coalesce(
+                            spelling ->> CASE WHEN ascii(c) BETWEEN 913 AND 937 THEN chr(ascii(c) + 32) ELSE c END,
+                            CASE WHEN ascii(c) < 128 THEN c WHEN ascii(c) BETWEEN 768 AND 879 THEN '' ELSE ' ' END), '')
+                 FROM string_to_table(normalize(letter, NFKD), NULL) c)));
+        END LOOP;
+    END IF;
+    RETURN content;
+END $$;
+COMMENT ON FUNCTION medline._plain IS 'A text in ASCII: accents stripped, Greek letters spelled out, the rest as spaces.';
+
+CREATE OR REPLACE FUNCTION medline._tokens(content text) RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN array_remove(string_to_array(
+    regexp_replace(replace(lower(medline._plain(content) COLLATE "C"), '''s ', ' '), '[^a-z0-9 ]+', ' ', 'g'), ' '), '');
+COMMENT ON FUNCTION medline._tokens IS 'The runs of letters and digits in a text, in lower-case ASCII.';
+
+CREATE OR REPLACE FUNCTION medline._words(content text) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    IF length(content) > 2000000 THEN
+        RAISE 'a text of % characters is over the limit of 2,000,000', length(content)
+            USING ERRCODE = 'program_limit_exceeded';
+    END IF;
+    -- Stop words stay, since names need them: vitamin A, Down syndrome.
+    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], token) FROM (SELECT unnest(medline._tokens(content))) t (token));
+END $$;
+COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order.';

@@ -1,0 +1,108 @@
+"""Every test that asks for a database gets a real one of its own, cloned from a template."""
+
+import itertools
+import os
+
+import corpus
+import pytest
+from hypothesis import HealthCheck, settings
+from psycopg.conninfo import make_conninfo
+from typer.testing import CliRunner
+
+from indexer import Index, Training
+from indexer.cli import app
+from indexer.db.connection import connect
+from indexer.db.embedded import EmbeddedServer
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--testcontainers", action="store_true", help="test against PostgreSQL in Docker")
+
+
+class Server:
+    def __init__(self, url):
+        self.url = url
+        self.numbers = itertools.count()
+
+    def clone(self, template="template1"):
+        name = f"test_{next(self.numbers)}"
+        with connect(self.url) as connection:
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        return name
+
+    def url_of(self, name, **options):
+        return make_conninfo(self.url, dbname=name, **options)
+
+    def index(self, template):
+        return Index(self.url_of(self.clone(template)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    os.environ.pop("INDEXER_DATABASE_URL", None)
+    os.environ["INDEXER_HOME"] = str(tmp_path_factory.mktemp("home"))
+    yield
+    EmbeddedServer().stop()
+
+
+@pytest.fixture(scope="session")
+def server(request, private_home):
+    if request.config.getoption("--testcontainers"):
+        from testcontainers.postgres import PostgresContainer
+
+        with PostgresContainer("pgvector/pgvector:pg16", driver=None) as container:
+            server = Server(container.get_connection_url())
+            with connect(server.url_of("template1")) as connection:
+                connection.execute("CREATE EXTENSION vector")
+            yield server
+    else:
+        embedded = EmbeddedServer()
+        embedded.start()
+        yield Server(embedded.url())
+
+
+@pytest.fixture(scope="session")
+def empty_template(server):
+    name = server.clone()
+    Index(server.url_of(name)).close()
+    return name
+
+
+@pytest.fixture(scope="session")
+def trained_template(server, empty_template, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    name = server.clone(empty_template)
+    with Index(server.url_of(name)) as index:
+        index.load(
+            corpus.write(folder / "corpus.xml", corpus.articles(900)), corpus.write_mesh(folder / "desc2025.xml")
+        )
+        index.train(Training(dimensions=24, hold_out=100))
+    return name
+
+
+@pytest.fixture
+def index(server, empty_template):
+    with server.index(empty_template) as opened:
+        yield opened
+
+
+@pytest.fixture
+def trained(server, trained_template):
+    with server.index(trained_template) as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(monkeypatch):
+    """Runs a command on an index, and returns its result."""
+
+    def run(index, *arguments, stdin=None):
+        monkeypatch.setenv("INDEXER_DATABASE_URL", index.database.url)
+        return CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+    return run
