@@ -11,7 +11,7 @@ from indexer.db.connection import Database
 from indexer.formats import texts
 from indexer.formats.records import Text
 from indexer.headings import suggest
-from indexer.headings.settings import Training
+from indexer.headings.settings import Suggesting, Training
 from indexer.headings.suggest import Heading, Suggestions
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class Index:
 
     def suggest_many(self, source: Iterable[Text] | PathLike, **options: Any) -> Iterator[Suggestions]:
         """Headings for each of some texts, or for each record of a file, in order."""
-        return suggest.suggest(self.database, _texts(source), **options)
+        return suggest.suggest(self.database, _texts(source), Suggesting(**options))
 
     def similar(self, pmid_or_text: int | str, limit: int = 20) -> list[Similar]:
         """The citations most like a stored one or a text."""

@@ -40,7 +40,12 @@ BEGIN
         RAISE 'a text of % characters is over the limit of 2,000,000', length(content)
             USING ERRCODE = 'program_limit_exceeded';
     END IF;
-    -- Stop words stay, since names need them: vitamin A, Down syndrome.
-    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], token) FROM (SELECT unnest(medline._tokens(content))) t (token));
+    -- Stop words stay, since names need them: vitamin A, Down syndrome. In capitals they sort before 'a', as numbers do.
+    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token)) FROM (SELECT unnest(medline._tokens(content))) t (token));
 END $$;
-COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order.';
+COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order, with stop words in capitals.';
+
+CREATE OR REPLACE FUNCTION medline._key(term text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN hashtextextended(term COLLATE "C", 0);
+COMMENT ON FUNCTION medline._key IS 'The number under which a term or a name is looked up.';

@@ -19,7 +19,7 @@ DECLARE
 BEGIN
     IF model.id IS NULL THEN
         RAISE 'there is no model yet; run `indexer train`' USING ERRCODE = 'object_not_in_prerequisite_state';
-    ELSIF to_regclass('medline._lsa_term_' || model.id) IS NULL THEN
+    ELSIF to_regclass('medline._term_' || model.id) IS NULL THEN
         RAISE 'the model that this transaction sees has been retired; start a new transaction'
             USING ERRCODE = 'serialization_failure';
     END IF;
@@ -32,7 +32,7 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan S
 DECLARE
     total vector := (
         SELECT sum(t.embedding)
-        FROM unnest(words) word, LATERAL (SELECT embedding FROM medline._lsa_term WHERE model_id = model AND term = word COLLATE "C" LIMIT 1) t);
+        FROM unnest(words) word, LATERAL (SELECT embedding FROM medline._term WHERE model_id = model AND key = medline._key(word) LIMIT 1) t);
 BEGIN
     RETURN CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END;
 END $$;
@@ -46,7 +46,7 @@ COMMENT ON FUNCTION medline._load_pgvector IS 'Lets a role that is not a superus
 CREATE OR REPLACE FUNCTION medline._nearest(model medline._model, query halfvec, how_many int, exclude_pmid bigint, condition text)
 RETURNS SETOF medline.similar_document
 LANGUAGE plpgsql STABLE PARALLEL SAFE
-SET hnsw.ef_search = 100 SET hnsw.iterative_scan = relaxed_order SET hnsw.max_scan_tuples = 2000000
+SET hnsw.ef_search = 64 SET hnsw.iterative_scan = relaxed_order SET hnsw.max_scan_tuples = 2000000
 SET hnsw.scan_mem_multiplier = 8 SET enable_seqscan = off SET enable_sort = off AS $$
 BEGIN
     IF query IS NOT NULL THEN

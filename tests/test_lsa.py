@@ -10,6 +10,7 @@ from indexer import IndexerError, Training
 from indexer.db.connection import connect
 from indexer.headings import store
 
+KEYS = "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word"
 TEXTS = ["Wheeze and airway wheeze after aspirin", "Mosquito fever in mice given quinine", "glucose, seizure, tumour"]
 
 
@@ -18,8 +19,8 @@ def vectors(index, query):
 
 
 def exact_similarities(index, text):
-    terms = vectors(index, "SELECT term, embedding FROM medline._lsa_term")
-    query = sum(terms[word] for word in index.sql("SELECT medline._words(%s)", [text])[0][0] if word in terms)
+    terms = vectors(index, "SELECT key, embedding FROM medline._term WHERE embedding IS NOT NULL")
+    query = sum(terms[word] for word in index.sql(KEYS, [text])[0][0] if word in terms)
     documents = vectors(index, "SELECT pmid, embedding FROM medline.document_vector")
     return {pmid: vector @ query / np.linalg.norm(query) for pmid, vector in documents.items()}
 
@@ -28,8 +29,8 @@ def exact_similarities(index, text):
     ("text", "words"),
     [
         ("Sjögren’s syndromes", ["sjogren", "syndrom"]),
-        ("TNF-α and Δ9, HIV", ["tnf", "alpha", "and", "delta", "9", "hiv"]),
-        ("Vitamin A", ["vitamin", "a"]),
+        ("TNF-α and Δ9, HIV", ["tnf", "alpha", "AND", "delta", "9", "hiv"]),
+        ("Vitamin A", ["vitamin", "A"]),
         ("中文", []),
         (None, []),
     ],
@@ -117,4 +118,4 @@ def test_an_open_transaction_keeps_its_model_and_a_failed_run_changes_nothing(tr
         trained.train(Training(dimensions=6, sample=60))
     assert trained.sql(query) == before
     trained.train(Training(sample=60))
-    assert trained.sql("SELECT count(*) FROM pg_tables WHERE tablename ~ '^_lsa_term_'") == [(2,)]
+    assert trained.sql("SELECT count(*) FROM pg_tables WHERE tablename ~ '^_term_'") == [(2,)]

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 from alembic import op
-from pgvector.sqlalchemy import HALFVEC, VECTOR
+from pgvector.sqlalchemy import HALFVEC, SPARSEVEC, VECTOR
 from sqlalchemy.dialects import postgresql
 
 revision = "0001"
@@ -14,6 +14,26 @@ CREATE TYPE medline.similar_document AS (pmid bigint, similarity real);
 COMMENT ON TYPE medline.similar_document IS 'A citation, and the cosine of its vector with that of the query.';
 CREATE TYPE medline.scored_heading AS (ui text, name text, score real);
 COMMENT ON TYPE medline.scored_heading IS 'A descriptor suggested by the formula of the LSA paper.';
+CREATE TYPE medline.suggested_heading AS (ui text, name text, score real, major boolean);
+COMMENT ON TYPE medline.suggested_heading IS 'A descriptor, the probability that NLM would give it, and whether as a major topic.';
+CREATE TYPE medline.suggested_qualifier AS (ui text, name text, qualifier_ui text, qualifier text, score real);
+COMMENT ON TYPE medline.suggested_qualifier IS 'A qualifier for a suggested descriptor, and its probability if that is right.';
+CREATE TYPE medline.named_concept AS (ui text, name text, mentions int);
+COMMENT ON TYPE medline.named_concept IS 'A supplementary concept, and how often a text names it.';
+CREATE TYPE medline.explained_heading AS (
+    ui text, name text, score real, major boolean, neighbours bigint[], sentence text, words text[]);
+COMMENT ON TYPE medline.explained_heading IS 'A suggestion with the neighbours that carry it, the sentence that names it, and its words.';
+CREATE TYPE medline._mention AS (
+    ui text COLLATE "C", start int, length int, longest boolean, preferred boolean, related text[] COLLATE "C");
+COMMENT ON TYPE medline._mention IS 'A run of words that is a name in MeSH.';
+CREATE TYPE medline._neighbour AS (pmid bigint, similarity float8, overlap float8, uis text[] COLLATE "C");
+COMMENT ON TYPE medline._neighbour IS 'An indexed citation near a text: by LSA, and by the terms that they share.';
+CREATE TYPE medline._reading AS (content text, words text[] COLLATE "C", title_words int, mentions medline._mention[]);
+COMMENT ON TYPE medline._reading IS 'What is known of a text without a model.';
+CREATE TYPE medline._encoding AS (features sparsevec, embedding halfvec);
+COMMENT ON TYPE medline._encoding IS 'A text as a model sees it.';
+CREATE TYPE medline._perceptron AS (units vector[], output vector, threshold real);
+COMMENT ON TYPE medline._perceptron IS 'A network with one hidden layer.';
 """
 
 
@@ -391,15 +411,42 @@ def upgrade() -> None:
     )
     op.create_index("_mesh_kind", "_mesh", ["kind"], unique=False, schema="medline")
     op.create_table(
+        "_name",
+        sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the words."),
+        sa.Column(
+            "ui",
+            sa.Text(collation="C"),
+            nullable=True,
+            comment="What they name. NULL marks words that begin a longer name.",
+        ),
+        sa.Column("preferred", sa.Boolean(), nullable=True, comment="Whether this is the preferred name."),
+        sa.Column(
+            "acronym",
+            sa.Text(collation="C"),
+            nullable=True,
+            comment="The spelling that a text must have, for a name that is a few capitals.",
+        ),
+        sa.Column(
+            "related",
+            postgresql.ARRAY(sa.Text(collation="C")),
+            nullable=True,
+            comment="The tree numbers above a descriptor, or the descriptors that a concept maps to.",
+        ),
+        schema="medline",
+        comment="The names of descriptors and supplementary concepts as stemmed words, for finding them in a text.",
+    )
+    op.create_index("_name_key", "_name", ["key"], unique=False, schema="medline")
+    op.create_table(
         "_model",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the model."),
         sa.Column("settings", postgresql.JSONB(), nullable=False, comment="The options that it was trained with."),
-        sa.Column("documents", sa.Integer(), nullable=False, comment="How many citations it was trained on."),
-        sa.Column("dimensions", sa.SmallInteger(), nullable=False, comment="Dimensions of its LSA space."),
+        sa.Column("documents", sa.Integer(), nullable=True, comment="How many citations it was trained on."),
+        sa.Column("dimensions", sa.SmallInteger(), nullable=True, comment="Dimensions of its LSA space."),
+        sa.Column("terms", sa.Integer(), nullable=True, comment="How many terms it knows."),
         sa.Column(
             "shards",
             sa.SmallInteger(),
-            nullable=False,
+            nullable=True,
             comment="Partitions that hold the vectors of citations outside its pool.",
         ),
         sa.Column("trained_at", sa.DateTime(timezone=True), nullable=True, comment="When it became current."),
@@ -425,12 +472,19 @@ def upgrade() -> None:
         postgresql_partition_by="LIST (model_id)",
     )
     op.create_table(
-        "_lsa_term",
+        "_term",
         sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
-        sa.Column("term", sa.Text(collation="C"), nullable=False, comment="The stemmed word."),
-        sa.Column("embedding", VECTOR(), nullable=False, comment="Its vector, already multiplied by its IDF."),
+        sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the term."),
+        sa.Column("feature", sa.Integer(), nullable=False, comment="Its place in a sparse vector, from 1."),
+        sa.Column("weight", sa.REAL(), nullable=False, comment="Its IDF, times the weight of its kind."),
+        sa.Column(
+            "embedding",
+            VECTOR(),
+            nullable=True,
+            comment="A word's vector in the LSA space, already multiplied by its IDF.",
+        ),
         schema="medline",
-        comment="Words in the LSA space.",
+        comment="The terms that a model knows: words, pairs of words, title words, named descriptors, branches and ages.",
         postgresql_partition_by="LIST (model_id)",
     )
     op.create_table(
@@ -449,11 +503,88 @@ def upgrade() -> None:
         postgresql_partition_by="RANGE (model_id, shard)",
     )
     op.create_table(
+        "_example",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
+        sa.Column("uis", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="Its descriptors."),
+        sa.Column("features", SPARSEVEC(), nullable=False, comment="Its weighted terms, of length 1."),
+        schema="medline",
+        comment="The pool of indexed citations that vote on headings.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
         "_label",
         sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
-        sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier of the MeSH descriptor."),
+        sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier in MeSH."),
         sa.Column("documents", sa.Integer(), nullable=False, comment="Training citations that carry it."),
+        sa.Column("bias", sa.REAL(), nullable=False, comment="Its classifier's score for an empty text."),
+        sa.Column("major_share", sa.REAL(), nullable=False, comment="How often it is a major topic."),
+        sa.Column("traits", VECTOR(), nullable=False, comment="The features of fusion that do not depend on the text."),
+        sa.Column(
+            "tree_numbers", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="Its places in the tree."
+        ),
+        sa.Column("qualifier_shares", postgresql.JSONB(), nullable=False, comment="How often it takes each qualifier."),
+        sa.Column("weights", SPARSEVEC(), nullable=False, comment="Its classifier's weights."),
         schema="medline",
-        comment="The descriptors that a model can suggest.",
+        comment="What a model has learned of each descriptor and qualifier.",
         postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_journal",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column(
+            "name", sa.Text(collation="C"), nullable=False, comment="Its title or abbreviation, in lower-case words."
+        ),
+        sa.Column("documents", sa.Integer(), nullable=False, comment="Training citations from it."),
+        sa.Column("counts", postgresql.JSONB(), nullable=False, comment="How many of them carry each descriptor."),
+        schema="medline",
+        comment="What each journal's citations are indexed with.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_network",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column(
+            "name",
+            sa.Text(collation="C"),
+            nullable=False,
+            comment="heading, title (for texts that are only a title), major or qualifier.",
+        ),
+        sa.Column("units", postgresql.ARRAY(VECTOR()), nullable=False, comment="Weights of the hidden units."),
+        sa.Column("output", VECTOR(), nullable=False, comment="Weight of each unit, then the bias."),
+        sa.Column(
+            "threshold", sa.REAL(), nullable=False, comment="The probability from which a candidate is suggested."
+        ),
+        schema="medline",
+        comment="The networks that turn evidence into probabilities.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_suggestion",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column("score", sa.REAL(), nullable=False, comment="Probability that NLM would give the heading."),
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model that suggested it."),
+        sa.Column("major", sa.Boolean(), nullable=False, comment="Whether it is likely to be a major topic."),
+        sa.Column(
+            "ui",
+            sa.Text(collation="C"),
+            autoincrement=False,
+            nullable=False,
+            comment="Unique identifier of the MeSH descriptor.",
+        ),
+        sa.PrimaryKeyConstraint("pmid", "ui"),
+        schema="medline",
+        comment="Headings suggested for the citations that NLM has not indexed.",
+    )
+    op.create_index("_suggestion_ui", "_suggestion", ["ui"], unique=False, schema="medline")
+    op.create_table(
+        "_stale",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="Citations whose vectors and suggestions are out of date.",
     )

@@ -51,7 +51,7 @@ def train(
 def suggest(
     file: Annotated[Path | None, typer.Argument(help="Texts or citations; - for standard input.")] = None,
     text: Annotated[str | None, typer.Option(help="One text, in place of a file.")] = None,
-    method: MethodOption = Method.PAPER,
+    method: MethodOption = Method.RANKED,
     jobs: Annotated[int | None, typer.Option(min=1, help="Connections to use. By default one for each core.")] = None,
     layout: OutputFormat = Layout.TABLE,
     database: DatabaseUrl = None,
@@ -60,7 +60,7 @@ def suggest(
     if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
         raise InputError("give either a file, - for standard input, or --text")
     with open_index(database) as index:
-        answers = index.suggest_many(_texts(file, text), jobs=jobs)
+        answers = index.suggest_many(_texts(file, text), method=method, jobs=jobs)
         if layout in (Layout.JSON, Layout.JSONL):
             export.write_json(sys.stdout, answers, layout)
         else:

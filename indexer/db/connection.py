@@ -25,7 +25,7 @@ class Lock(IntEnum):
     """Work that only one process does at a time. Readers take none of these."""
 
     LOAD = 1
-    TRAIN = 2
+    MODEL = 2
 
 
 def resolve(url: str | None) -> str:

@@ -2,9 +2,12 @@
 
 import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 
 def vectors(matrix: NDArray[Any]) -> Iterator[bytes]:
@@ -18,3 +21,18 @@ def halfvecs(matrix: NDArray[Any]) -> Iterator[bytes]:
 def _rows(matrix: NDArray[Any], number: str) -> Iterator[bytes]:
     header = struct.pack(">HH", matrix.shape[1], 0)
     return (header + row.tobytes() for row in matrix.astype(number, order="C"))
+
+
+def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
+    """The matrix loses its explicit zeros and has its indices sorted, as pgvector requires."""
+    matrix.eliminate_zeros()
+    matrix.sort_indices()
+    indices, values = matrix.indices.astype(">i4"), matrix.data.astype(">f4")
+    for start, stop in pairwise(matrix.indptr.tolist()):
+        yield struct.pack(">iii", matrix.shape[1], stop - start, 0) + indices[start:stop].tobytes() + values[start:stop].tobytes()
+
+
+def unpack(packed: bytes) -> NDArray[np.float32]:
+    """A matrix from vectors of one length that were sent end to end."""
+    (dimensions,) = struct.unpack_from(">H", packed)
+    return np.frombuffer(packed, ">f4").reshape(-1, dimensions + 1)[:, 1:].astype(np.float32)

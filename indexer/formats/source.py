@@ -93,7 +93,7 @@ def opened(path: Path, name: str | None = None) -> Iterator[Source]:
         raise InputError(f"{name or path}: {error}") from error
     except EOFError as error:
         raise InputError(f"{name or path}: the compressed file is cut short; download it again") from error
-    except (igzip.BadGzipFile, isal_zlib.IsalError) as error:
+    except (igzip.BadGzipFile, isal_zlib.IsalError) as error:  # type: ignore[misc]
         raise InputError(f"{name or path}: the compressed file is damaged ({error})") from error
     except OSError as error:
         raise InputError(f"{name or path}: {error.strerror or error}") from error

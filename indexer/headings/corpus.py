@@ -1,9 +1,8 @@
-"""Choosing the citations to learn from, and reading their words as the database splits them."""
+"""Choosing the citations to learn from, and reading their terms as the database finds them."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
-from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,33 +15,51 @@ from indexer.formats import word_lists
 from indexer.headings.settings import Training
 
 FEWEST_CITATIONS = 10
+MOST_TERMS = 600_000
 _SECTION_LABELS = "background objective introduction method result conclusion"
+_TERM = np.dtype([("key", ">i8"), ("kind", "S1")])
 _ELIGIBLE = """
     FROM medline._citation c
     WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading h WHERE h.pmid = c.pmid)
       AND medline._passes_filters(c, %(since)s, %(journals)s)"""
+_READ = """
+    SELECT pmid, terms, named, medline._journal_key(journal), medline._journal_key(journal_abbreviation),
+           (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
+            FROM medline._heading h WHERE h.pmid = c.pmid)
+    FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._citation c USING (pmid),
+         medline._packed_terms(title, abstract)
+    ORDER BY place"""
+
+
+class Label(NamedTuple):
+    ui: str
+    tree_numbers: list[str]
 
 
 @dataclass
 class Corpus:
-    """Citations in a seeded random order. The words of citation i are words[starts[i]:starts[i + 1]], title first."""
+    """Citations in a seeded random order: the rows of every matrix."""
 
-    pmids: NDArray[np.int64]
-    vocabulary: list[str]
-    is_content: NDArray[np.bool_]  # for each word: neither a stop word, a section label nor a bare number
-    words: NDArray[np.int32]
-    starts: NDArray[np.int64]
-    uis: list[str]
-    labels: sparse.csr_array  # citations by uis
+    pmids: list[int]
+    journals: list[set[str]]
+    keys: NDArray[np.int64]  # of the terms
+    kinds: NDArray[np.bytes_]  # as in medline._terms
+    is_content: NDArray[np.bool_]  # a word, but no stop word or section label
+    counts: sparse.csr_array  # by terms
+    labels: list[Label]  # descriptors, then qualifiers
+    carried: sparse.csr_array  # by labels, as are the next two
+    major: sparse.csr_array
+    named: sparse.csr_array
+    pairs: NDArray[np.int32]  # rows of citation, descriptor and qualifier
 
-    def counts(self) -> sparse.csr_array:
-        """Citations by vocabulary."""
-        ones = np.ones(len(self.words), np.float32)
-        matrix = sparse.csr_array(
-            (ones, self.words.copy(), self.starts.copy()), (len(self.pmids), len(self.vocabulary))
-        )
-        matrix.sum_duplicates()
-        return matrix
+    @property
+    def flagged(self) -> NDArray[np.bool_]:
+        """A citation without any major topic has lost its flags and qualifiers, and says nothing of either."""
+        return np.diff(self.major.indptr) > 0
+
+    @property
+    def descriptors(self) -> int:
+        return sum(label.ui < "Q" for label in self.labels)
 
 
 def choose(database: Database, training: Training) -> tuple[list[int], list[int]]:
@@ -64,39 +81,86 @@ def choose(database: Database, training: Training) -> tuple[list[int], list[int]
 
 def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     def fetch(batch: list[int]) -> list[tuple[Any, ...]]:
-        return database.rows(
-            """SELECT pmid, array_to_string(medline._words(concat_ws(' ', title, abstract)), ' '),
-                      ARRAY(SELECT ui FROM medline._heading h WHERE h.pmid = c.pmid ORDER BY ui)
-               FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._citation c USING (pmid)
-               ORDER BY place""",
-            [batch],
-        )
+        with database.connection() as connection:
+            return connection.execute(_READ, [batch], binary=True).fetchall()
 
-    usable = "SELECT ui FROM medline.descriptor WHERE NOT retired AND (in_mesh OR NOT %s) ORDER BY ui"
-    label_ids = {ui: place for place, (ui,) in enumerate(database.rows(usable, [training.current_mesh]))}
-    if not label_ids:
-        raise InputError("no MeSH edition is loaded; load its descriptors with `indexer load`")
-    word_ids: dict[str, int] = defaultdict(count().__next__)
-    found, words, labels = [], [], []
-    with progress.step("Reading words", len(pmids)) as advance:
-        for rows in parallel.in_threads(fetch, parallel.batched(pmids, 500)):
-            for pmid, text, uis in rows:
+    labels = _labels(database, training)
+    ids = {label.ui: place for place, label in enumerate(labels)}
+    found, journals, terms, pairs = [], [], [], []
+    carried: list[list[int]] = []
+    major, named = [], []
+    with progress.step("Reading terms", len(pmids)) as advance:
+        for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250)):
+            terms.append(_Terms.of([row[1] for row in rows]))
+            for pmid, _, names, journal, abbreviation, written in rows:
+                headings = [heading.split("/") for heading in (written or "").split()]
+                known = [(ids[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in ids]
+                qualified = [(len(found), label, ids[q]) for label, _, rest in known for q in rest if q in ids]
+                carried.append([*{label for label, _, _ in known} | {qualifier for _, _, qualifier in qualified}])
+                major.append([label for label, name, _ in known if name.endswith("*")])
+                named.append([ids[ui] for ui in set((names or "").split()) if ui in ids])
+                pairs.append(np.array(qualified, np.int32).reshape(-1, 3))
+                journals.append({journal, abbreviation} - {None})
                 found.append(pmid)
-                words.append(np.fromiter(map(word_ids.__getitem__, text.split()), np.int32))
-                labels.append([label_ids[ui] for ui in uis if ui in label_ids])
             advance(len(found))
-    [[ignored]] = database.rows("SELECT medline._words(%s)", [" ".join([*word_lists.stop_words(), _SECTION_LABELS])])
-    ignored = set(ignored)
-    label_columns = np.array([label for row in labels for label in row], np.int32)
-    return Corpus(
-        pmids=np.array(found),
-        vocabulary=list(word_ids),
-        is_content=np.array([not (word in ignored or word.isdigit() or len(word) > 60) for word in word_ids], bool),
-        words=np.concatenate(words),
-        starts=np.cumsum([0, *map(len, words)]),
-        uis=list(label_ids),
-        labels=sparse.csr_array(
-            (np.ones(len(label_columns), np.float32), label_columns, np.cumsum([0, *map(len, labels)])),
-            (len(found), len(label_ids)),
-        ),
+    keys, kinds, counts = _count(terms, fewest=2 if len(found) < 10_000 else 3)
+    [[ignored]] = database.rows(
+        "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word",
+        [" ".join([*word_lists.stop_words(), _SECTION_LABELS])],
     )
+    is_content = (kinds == b"w") & ~np.isin(keys, ignored)
+    matrices = [_indicator(rows, len(labels)) for rows in (carried, major, named)]
+    return Corpus(found, journals, keys, kinds, is_content, counts, labels, matrices[0], matrices[1], matrices[2], np.concatenate(pairs))
+
+
+def _labels(database: Database, training: Training) -> list[Label]:
+    rows = database.rows(
+        """SELECT ui, tree_numbers FROM medline._mesh
+           WHERE kind = 'qualifier' OR kind = 'descriptor' AND NOT retired AND (in_mesh OR NOT %s) ORDER BY ui""",
+        [training.current_mesh],
+    )
+    if not rows or rows[0][0] > "Q":
+        raise InputError("no MeSH edition is loaded; load its descriptors with `indexer load`")
+    return [Label(*row) for row in rows]
+
+
+class _Terms(NamedTuple):
+    """The terms of a batch of citations, counted over a vocabulary of its own."""
+
+    keys: NDArray[np.int64]
+    kinds: NDArray[np.bytes_]
+    counts: sparse.csr_array
+
+    @classmethod
+    def of(cls, packed: list[bytes]) -> "_Terms":
+        terms = np.frombuffer(b"".join(packed), _TERM)
+        keys, columns = np.unique(terms["key"].astype(np.int64), return_inverse=True)
+        kinds = np.empty(len(keys), "S1")
+        kinds[columns] = terms["kind"]
+        starts = np.cumsum([0, *(len(row) // _TERM.itemsize for row in packed)], dtype=np.int32)
+        counts = sparse.csr_array((np.ones(len(terms), np.float32), columns.astype(np.int32), starts), (len(packed), len(keys)))
+        counts.sum_duplicates()
+        return cls(keys, kinds, counts.copy())
+
+
+def _count(batches: list[_Terms], fewest: int) -> tuple[NDArray[np.int64], NDArray[np.bytes_], sparse.csr_array]:
+    """One vocabulary for all batches, without the terms that too few citations hold."""
+    keys, frequency = np.unique(np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True)
+    keys, frequency = keys[frequency >= fewest], frequency[frequency >= fewest]
+    if len(keys) < 2:
+        raise InputError("the citations share too few words to learn from")
+    keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:MOST_TERMS]])
+    kinds, parts = np.empty(len(keys), "S1"), []
+    for batch in batches:
+        places = np.searchsorted(keys, batch.keys).clip(max=len(keys) - 1).astype(np.int32)
+        kept = keys[places] == batch.keys
+        kinds[places[kept]] = batch.kinds[kept]
+        part = batch.counts[:, kept]
+        parts.append(sparse.csr_array((part.data, places[kept][part.indices], part.indptr), (part.shape[0], len(keys))))
+    return keys, kinds, sparse.vstack(parts, format="csr")
+
+
+def _indicator(rows: list[list[int]], width: int) -> sparse.csr_array:
+    columns = np.array([column for row in rows for column in sorted(row)], np.int32)
+    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))

@@ -8,7 +8,22 @@ from indexer.errors import InputError
 
 
 class Method(StrEnum):
+    RANKED = "ranked"
     PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Suggesting:
+    method: Method | str = Method.RANKED
+    limit: int | None = None  # most headings for a text
+    threshold: float | None = None  # least score; by default the method's own
+    explain: bool = False
+    subheadings: bool = False  # and supplementary concepts
+    jobs: int | None = None  # connections; by default one for each core
+
+    def __post_init__(self) -> None:
+        if self.method not in list(Method):
+            raise InputError(f"the method must be ranked or paper, not {self.method!r}")
 
 
 @dataclass(frozen=True)

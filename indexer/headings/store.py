@@ -12,7 +12,7 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from indexer import parallel
-from indexer.db.connection import Connection, Database, scalar
+from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.db.copy import Copier, table
 from indexer.headings.settings import Training
 
@@ -22,22 +22,36 @@ SHARD_SIZE = 1_000_000  # an HNSW index of this many builds within about 1.2 GB
 class Draft:
     """A model that no query sees yet."""
 
-    def __init__(self, database: Database, training: Training, documents: int, dimensions: int) -> None:
+    def __init__(self, database: Database, training: Training) -> None:
         self.database = database
-        self.dimensions = dimensions
-        [[stored]] = database.rows("SELECT count(*) FROM medline._citation")
-        self.shards = max(1, math.ceil((stored - documents) / SHARD_SIZE))
-        [[self.id]] = database.rows(
-            "INSERT INTO medline._model (settings, documents, dimensions, shards) VALUES (%s, %s, %s, %s) RETURNING id",
-            [Jsonb(asdict(training)), documents, dimensions, self.shards],
+        self._added: set[str] = set()
+        with database.locked(Lock.LOAD) as connection:  # every later load sees a model, and queues its changes
+            settings = Jsonb(asdict(training))
+            self.id = scalar(connection, "INSERT INTO medline._model (settings) VALUES (%s) RETURNING id", [settings])
+
+    def describe(self, documents: int, dimensions: int, terms: int) -> None:
+        [[stored]] = self.database.rows("SELECT count(*) FROM medline._citation")
+        self.dimensions, self.shards = dimensions, max(1, math.ceil((stored - documents) / SHARD_SIZE))
+        self.database.rows(
+            "UPDATE medline._model SET (documents, dimensions, terms, shards) = (%s, %s, %s, %s) WHERE id = %s",
+            [documents, dimensions, terms, self.shards, self.id],
         )
 
     def add(self, parent: str, columns: dict[str, Iterable[Any]], shard: int | None = None) -> None:
-        """Fill a new partition and attach it. The first column is its key."""
-        name = self.create(parent, shard)
+        """Fill a partition and attach it. The first column is its key. A second call replaces the rows."""
+        name = self._name(parent, shard)
+        if name in self._added:
+            # Not TRUNCATE, whose lock would stop queries that are planning.
+            with self.database.connection() as connection:
+                connection.execute(sql.SQL("DELETE FROM {}").format(table(name)))
+                connection.execute(sql.SQL("VACUUM (TRUNCATE false) {}").format(table(name)))
+        else:
+            self.create(parent, shard)
         with self.database.connection() as connection:
             Copier(connection, name, list(columns)).write(zip(*columns.values(), strict=True))
-        self.attach(parent, next(iter(columns)), shard)
+        if name not in self._added:
+            self.attach(parent, next(iter(columns)), shard)
+            self._added.add(name)
 
     def create(self, parent: str, shard: int | None = None) -> str:
         name = self._name(parent, shard)
@@ -70,7 +84,11 @@ class Draft:
         self._execute("ALTER TABLE {parent} ATTACH PARTITION {part} FOR VALUES " + bounds, parent, shard)
 
     def publish(self) -> None:
-        with self.database.transaction() as connection:
+        with self.database.locked(Lock.LOAD) as connection, connection.transaction():
+            connection.execute(
+                """INSERT INTO medline._stale SELECT pmid FROM medline._citation c
+                   WHERE NOT EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid) ON CONFLICT DO NOTHING"""
+            )
             connection.execute("UPDATE medline._model SET trained_at = now() WHERE id = %s", [self.id])
             connection.execute(
                 "INSERT INTO medline._current_model VALUES (true, %s)"
@@ -102,8 +120,8 @@ def retire_models(connection: Connection) -> None:
         parts = [name for name in names if re.fullmatch(rf"[a-z_]+_{model}(_\d+)?", name)]
         # A drop locks readers out while it waits, so it gives up at once and leaves the model to a later run.
         with suppress(psycopg.errors.LockNotAvailable):
-            # Queries take the absence of _lsa_term as the sign of a retired model.
-            for name in sorted(parts, key=lambda part: not part.startswith("_lsa_term")):
+            # Queries take the absence of _term as the sign of a retired model.
+            for name in sorted(parts, key=lambda part: not part.startswith("_term")):
                 with connection.transaction():
                     connection.execute(sql.SQL("SET LOCAL lock_timeout = 200; DROP TABLE {}").format(table(name)))
             connection.execute("DELETE FROM medline._model WHERE id = %s", [model])

@@ -1,38 +1,82 @@
 """Suggestions for many texts: batches of calls to the SQL functions, over several connections."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import orjson
 
 from indexer import parallel
 from indexer.db.connection import Database
+from indexer.errors import InputError
 from indexer.formats.records import Text
+from indexer.headings.settings import Method, Suggesting
 
 BATCH = 32
 
 
 @dataclass(frozen=True, slots=True)
 class Heading:
+    """Beyond the score, a field is None unless the method and the options provide it."""
+
     ui: str
     name: str
     score: float
+    major: bool | None = None
+    qualifiers: list["Heading"] | None = None
+    neighbours: list[int] | None = None
+    sentence: str | None = None
+    words: list[str] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Concept:
+    ui: str
+    name: str
+    mentions: int
 
 
 @dataclass(frozen=True, slots=True)
 class Suggestions:
     id: str | None
-    headings: list[Heading]
+    headings: list[Heading] = field(default_factory=list)
+    concepts: list[Concept] | None = None
 
 
-def suggest(database: Database, texts: Iterable[Text], jobs: int | None = None) -> Iterator[Suggestions]:
+def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:
+    query = _query(options)
+
     def answer(batch: list[Text]) -> list[Suggestions]:
-        rows = database.rows(
-            """SELECT (SELECT coalesce(json_agg(s), '[]') FROM medline.suggest_mesh_paper(title, abstract, exclude_pmid => pmid) s)
-               FROM json_to_recordset(%s) AS t (title text, abstract text, pmid bigint)""",
-            [orjson.dumps(batch).decode()],
-        )
-        return [Suggestions(text.id, [Heading(**h) for h in row[0]]) for text, row in zip(batch, rows, strict=True)]
+        parameters = {"texts": orjson.dumps(batch).decode(), "limit": options.limit, "threshold": options.threshold}
+        return [_suggestions(text, *row) for text, row in zip(batch, database.rows(query, parameters), strict=True)]
 
-    for answers in parallel.in_threads(answer, parallel.batched(texts, BATCH), jobs):
+    for answers in parallel.in_threads(answer, parallel.batched(texts, BATCH), options.jobs):
         yield from answers
+
+
+def _query(options: Suggesting) -> str:
+    arguments = "title, abstract, exclude_pmid => pmid"
+    arguments += ", max_results => %(limit)s" * (options.limit is not None)
+    arguments += ", min_score => %(threshold)s::real" * (options.threshold is not None)
+    if options.method == Method.PAPER:
+        if options.explain:
+            raise InputError("only the ranked method explains its headings")
+        call = f"suggest_mesh_paper({arguments})"
+    else:
+        call = f"{'explain' if options.explain else 'suggest'}_mesh({arguments}, journal => journal)"
+    details = """(SELECT json_agg(q) FROM medline.suggest_qualifiers(title, abstract, journal, pmid, uis) q),
+                 (SELECT coalesce(json_agg(c), '[]') FROM medline.suggest_concepts(title, abstract) c)"""
+    return f"""SELECT headings, {details if options.subheadings else "NULL, NULL"}
+               FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint),
+                    LATERAL (SELECT json_agg(s) AS headings, coalesce(array_agg(ui), '{{}}') AS uis FROM medline.{call} s) h"""
+
+
+def _suggestions(text: Text, headings: Any, pairs: Any, concepts: Any) -> Suggestions:
+    if concepts is None:
+        return Suggestions(text.id, [Heading(**heading) for heading in headings or ()])
+
+    def qualifiers(ui: str) -> list[Heading]:
+        return [Heading(p["qualifier_ui"], p["qualifier"], p["score"]) for p in pairs or () if p["ui"] == ui]
+
+    detailed = [Heading(**heading, qualifiers=qualifiers(heading["ui"])) for heading in headings or ()]
+    return Suggestions(text.id, detailed, [Concept(**concept) for concept in concepts])

@@ -1,6 +1,6 @@
 """The MeSH vocabulary."""
 
-from sqlalchemy import Boolean, Index, SmallInteger, Text
+from sqlalchemy import BigInteger, Boolean, Index, SmallInteger, Text
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from indexer.db.tables.base import Code, Codes, key, optional, required, table
@@ -21,4 +21,15 @@ table(
     optional("edition", SmallInteger, "Year of the latest MeSH edition that held it, if the file said."),
     required("retired", Boolean, "Whether a later edition has dropped it.", server_default="false"),
     Index("_mesh_kind", "kind"),
+)
+
+table(
+    "_name",
+    "The names of descriptors and supplementary concepts as stemmed words, for finding them in a text.",
+    required("key", BigInteger, "Hash of the words."),
+    optional("ui", Code, "What they name. NULL marks words that begin a longer name."),
+    optional("preferred", Boolean, "Whether this is the preferred name."),
+    optional("acronym", Code, "The spelling that a text must have, for a name that is a few capitals."),
+    optional("related", Codes, "The tree numbers above a descriptor, or the descriptors that a concept maps to."),
+    Index("_name_key", "key"),
 )

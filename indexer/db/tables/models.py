@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from pgvector.sqlalchemy import HALFVEC, VECTOR
-from sqlalchemy import BigInteger, Boolean, CheckConstraint, Column, DateTime, Identity, Integer, SmallInteger, text
-from sqlalchemy.dialects.postgresql import JSONB
+from pgvector.sqlalchemy import HALFVEC, SPARSEVEC, VECTOR
+from sqlalchemy import REAL, Index, BigInteger, Boolean, CheckConstraint, Column, DateTime, Identity, Integer, SmallInteger, text
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from indexer.db.tables.base import Code, key, optional, required, table
+from indexer.db.tables.base import Code, Codes, key, optional, required, table
 from indexer.db.tables.citations import PMID
 
 
@@ -19,9 +19,10 @@ table(
     "Models: the current one, the one before it, and any being trained.",
     Column("id", Integer, Identity(), primary_key=True, comment="Number of the model."),
     required("settings", JSONB, "The options that it was trained with."),
-    required("documents", Integer, "How many citations it was trained on."),
-    required("dimensions", SmallInteger, "Dimensions of its LSA space."),
-    required("shards", SmallInteger, "Partitions that hold the vectors of citations outside its pool."),
+    optional("documents", Integer, "How many citations it was trained on."),
+    optional("dimensions", SmallInteger, "Dimensions of its LSA space."),
+    optional("terms", Integer, "How many terms it knows."),
+    optional("shards", SmallInteger, "Partitions that hold the vectors of citations outside its pool."),
     optional("trained_at", DateTime(timezone=True), "When it became current."),
 )
 
@@ -40,10 +41,12 @@ part(
 )
 
 part(
-    "_lsa_term",
-    "Words in the LSA space.",
-    required("term", Code, "The stemmed word."),
-    required("embedding", VECTOR(), "Its vector, already multiplied by its IDF."),
+    "_term",
+    "The terms that a model knows: words, pairs of words, title words, named descriptors, branches and ages.",
+    required("key", BigInteger, "Hash of the term."),
+    required("feature", Integer, "Its place in a sparse vector, from 1."),
+    required("weight", REAL, "Its IDF, times the weight of its kind."),
+    optional("embedding", VECTOR(), "A word's vector in the LSA space, already multiplied by its IDF."),
 )
 
 part(
@@ -56,8 +59,56 @@ part(
 )
 
 part(
+    "_example",
+    "The pool of indexed citations that vote on headings.",
+    required("pmid", BigInteger, PMID),
+    required("uis", Codes, "Its descriptors."),
+    required("features", SPARSEVEC(), "Its weighted terms, of length 1."),
+)
+
+part(
     "_label",
-    "The descriptors that a model can suggest.",
-    required("ui", Code, "Unique identifier of the MeSH descriptor."),
+    "What a model has learned of each descriptor and qualifier.",
+    required("ui", Code, "Unique identifier in MeSH."),
     required("documents", Integer, "Training citations that carry it."),
+    required("bias", REAL, "Its classifier's score for an empty text."),
+    required("major_share", REAL, "How often it is a major topic."),
+    required("traits", VECTOR(), "The features of fusion that do not depend on the text."),
+    required("tree_numbers", Codes, "Its places in the tree."),
+    required("qualifier_shares", JSONB, "How often it takes each qualifier."),
+    required("weights", SPARSEVEC(), "Its classifier's weights."),
+)
+
+part(
+    "_journal",
+    "What each journal's citations are indexed with.",
+    required("name", Code, "Its title or abbreviation, in lower-case words."),
+    required("documents", Integer, "Training citations from it."),
+    required("counts", JSONB, "How many of them carry each descriptor."),
+)
+
+part(
+    "_network",
+    "The networks that turn evidence into probabilities.",
+    required("name", Code, "heading, title (for texts that are only a title), major or qualifier."),
+    required("units", ARRAY(VECTOR()), "Weights of the hidden units."),
+    required("output", VECTOR(), "Weight of each unit, then the bias."),
+    required("threshold", REAL, "The probability from which a candidate is suggested."),
+)
+
+table(
+    "_suggestion",
+    "Headings suggested for the citations that NLM has not indexed.",
+    key("pmid", BigInteger, PMID),
+    required("score", REAL, "Probability that NLM would give the heading."),
+    required("model_id", Integer, "The model that suggested it."),
+    required("major", Boolean, "Whether it is likely to be a major topic."),
+    key("ui", Code, "Unique identifier of the MeSH descriptor."),
+    Index("_suggestion_ui", "ui"),
+)
+
+table(
+    "_stale",
+    "Citations whose vectors and suggestions are out of date.",
+    key("pmid", BigInteger, PMID),
 )
