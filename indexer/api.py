@@ -11,10 +11,11 @@ from indexer.db.connection import Database
 from indexer.formats import texts
 from indexer.formats.records import Text
 from indexer.headings import suggest
-from indexer.headings.settings import Suggesting, Training
+from indexer.headings.settings import Method, Suggesting, Training
 from indexer.headings.suggest import Heading, Suggestions
 
 if TYPE_CHECKING:
+    from indexer.headings.evaluate import Evaluation
     from indexer.headings.train import Trained
     from indexer.ingest.load import Loaded
 
@@ -62,6 +63,12 @@ class Index:
     def suggest_many(self, source: Iterable[Text] | PathLike, **options: Any) -> Iterator[Suggestions]:
         """Headings for each of some texts, or for each record of a file, in order."""
         return suggest.suggest(self.database, _texts(source), Suggesting(**options))
+
+    def evaluate(self, path: PathLike | None = None, method: Method | str = Method.RANKED) -> "Evaluation":
+        """BioASQ's measures on a file of indexed citations, or else on the held-out ones."""
+        from indexer.headings.evaluate import evaluate
+
+        return evaluate(self.database, Path(path) if path else None, method)
 
     def similar(self, pmid_or_text: int | str, limit: int = 20) -> list[Similar]:
         """The citations most like a stored one or a text."""

@@ -37,10 +37,7 @@ BEGIN
         RETURN;
     END IF;
     WITH known AS MATERIALIZED (
-        SELECT DISTINCT ON (kind, term) kind, lower(t.term COLLATE "C") AS term, ui
-        FROM medline._mesh, unnest(name || entry_terms) WITH ORDINALITY AS t (term, place)
-        WHERE kind IN ('descriptor', 'qualifier')
-        ORDER BY kind, term, retired, place > 1, NOT in_mesh, ui
+        TABLE medline._mesh_terms
     ), qualifier AS MATERIALIZED (
         SELECT jsonb_object_agg(term, ui) AS ui_of FROM known WHERE kind = 'qualifier'
     ), resolved AS (

@@ -4,9 +4,7 @@ CREATE OR REPLACE PROCEDURE medline._index_names(uis text[])
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '256MB' AS $$
 BEGIN
     WITH record AS MATERIALIZED (
-        SELECT ui, kind, name, entry_terms, mapped_to || ARRAY(
-            SELECT DISTINCT left(number, size) FROM unnest(tree_numbers) number, generate_series(3, length(number) - 4, 4) size
-            ORDER BY 1) AS related
+        SELECT ui, kind, name, entry_terms, mapped_to || ARRAY(SELECT left(unnest(tree_numbers), -4)) AS related
         FROM medline._mesh WHERE ui IN (SELECT unnest(uis)) AND kind <> 'qualifier'
     ), spelled AS MATERIALIZED (
         SELECT ui, related, term = name AS preferred, medline._words(spelling) COLLATE "C" AS words,

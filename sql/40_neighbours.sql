@@ -1,8 +1,9 @@
 -- The LSA space: folding a text in, and finding its neighbours.
 
 CREATE OR REPLACE VIEW medline.model AS
-SELECT id, trained_at, documents, dimensions, settings FROM medline._model JOIN medline._current_model ON id = model_id;
+SELECT id, finished_at AS trained_at, documents, dimensions, settings FROM medline._model JOIN medline._current_model ON id = model_id;
 COMMENT ON VIEW medline.model IS 'The model that answers queries; no row before the first training.';
+COMMENT ON COLUMN medline.model.trained_at IS 'When it became current.';
 
 CREATE OR REPLACE VIEW medline.document_vector AS
 SELECT pmid, embedding::halfvec FROM medline._document_vector WHERE model_id = (SELECT model_id FROM medline._current_model);

@@ -1,11 +1,17 @@
 -- The evidence of the ranked method. Training reads its terms and its fusion features from these same functions.
 
-CREATE OR REPLACE FUNCTION medline._terms(content text, words text[], title_words int, mentions medline._mention[])
+CREATE OR REPLACE FUNCTION medline._journal_key(journal text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN nullif(left(array_to_string(medline._tokens(journal), ' '), 300), '');
+COMMENT ON FUNCTION medline._journal_key IS 'A journal''s name without case or punctuation.';
+
+CREATE OR REPLACE FUNCTION medline._terms(
+    content text, words text[], title_words int, mentions medline._mention[], journal text, year int)
 RETURNS TABLE (kind "char", term text)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT 'w'::"char", word FROM (SELECT unnest(words)) w (word)
-    WHERE word COLLATE "C" >= 'a' OR word COLLATE "C" < ':' AND word ~ '[a-z]'
+    WHERE word COLLATE "C" >= 'a' OR word COLLATE "C" < ':' AND ltrim(word, '0123456789.') <> ''
     UNION ALL
     SELECT 't', 't:' || word FROM (SELECT unnest(words[:title_words])) w (word) WHERE word COLLATE "C" >= 'a'
     UNION ALL
@@ -14,8 +20,14 @@ BEGIN ATOMIC
     UNION ALL
     SELECT 'm', 'm:' || ui FROM unnest(mentions) WHERE ui > 'D'
     UNION ALL
-    SELECT 'b', 'b:' || branch FROM (SELECT unnest(related) FROM (SELECT DISTINCT ui, related FROM unnest(mentions) WHERE longest) m) r (branch)
-    WHERE octet_length(branch) <= 11
+    SELECT 'l', 'l:' || ui FROM unnest(mentions) WHERE ui > 'D' AND longest
+    UNION ALL
+    SELECT 'c', unnest(CASE WHEN ui > 'D' THEN ARRAY['c:' || ui] ELSE related END)
+    FROM unnest(mentions) WHERE longest AND (ui < 'D' OR start <= title_words)
+    UNION ALL
+    SELECT 'j', 'j:' || medline._journal_key(journal) WHERE journal IS NOT NULL AND medline._journal_key(journal) IS NOT NULL
+    UNION ALL
+    SELECT 'y', unnest(ARRAY['y:' || (year / 5)::text, 'z:' || ((year + 2::bigint) / 10)::text]) WHERE year IS NOT NULL
     UNION ALL
     -- Ages, as MeSH's age groups divide them: "aged 18 to 65", "a 7-year-old".
     SELECT 'a', 'a:' || generate_series(width_bucket(age[1]::int, '{2,6,13,19,25,45,65,80}'::int[]),
@@ -26,44 +38,48 @@ BEGIN ATOMIC
               'g') cue
           WHERE words && '{age,old}' OFFSET 0) a (age);
 END;
-COMMENT ON FUNCTION medline._terms IS 'Each occurrence of a word, title word, pair, named descriptor, branch above one, or age group.';
+COMMENT ON FUNCTION medline._terms IS
+    'Each occurrence of a word (w), title word (t), pair (p), named descriptor (m), one whose name is not inside another (l), '
+    'one named by the title or through a concept (c), journal (j), period (y) or age group (a).';
 
-CREATE OR REPLACE FUNCTION medline._encode(model medline._model, reading medline._reading) RETURNS medline._encoding
+CREATE OR REPLACE FUNCTION medline._encode(model medline._model, reading medline._reading, journal text, year int)
+RETURNS medline._encoding
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     entries text;
     total vector;
 BEGIN
     -- Whole numbers are written and read faster than fractions, and the vector is scaled afterwards anyway.
-    SELECT string_agg(feature::text || ':' || (1000 * weight * (1 + ln(n::float8)))::int::text, ',') FILTER (WHERE copy = 1), sum(embedding)
+    SELECT string_agg(feature::text || ':' || (1000 * weight * (1 + ln(n::float8)))::int::text, ','),
+           sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END)
     INTO entries, total
-    FROM (SELECT t.*, n, generate_series(1, CASE WHEN embedding IS NULL THEN 1 ELSE n END) AS copy
-          FROM (SELECT medline._key(term) AS key, count(*)::int AS n
-                FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions) GROUP BY 1) counted,
-               LATERAL (SELECT feature, weight, embedding FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t) known;
+    FROM (SELECT medline._key(term) AS key, count(*)::int AS n
+          FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year) GROUP BY 1) counted,
+         LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
     RETURN ROW(l2_normalize(format('{%s}/%s', entries, model.terms)::sparsevec),
-               CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END)::medline._encoding;
+               CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END, journal, year)::medline._encoding;
 END $$;
-COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its LSA vector, from one look-up of each term.';
+COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector of topics, from one look-up of each term.';
 
 CREATE OR REPLACE FUNCTION medline._neighbours(model medline._model, encoded medline._encoding, exclude_pmid bigint)
 RETURNS medline._neighbour[]
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 40 SET enable_seqscan = off SET enable_sort = off AS $$
+DECLARE
+    neighbours medline._neighbour[] := '{}';
 BEGIN
-    RETURN ARRAY(
-        SELECT ROW(pmid, greatest(similarity, 0.001), 0.001 - (e.features <#> encoded.features), e.uis)::medline._neighbour
-        FROM medline._nearest(model, encoded.embedding, 40, exclude_pmid, 'shard = 0') n,
-             LATERAL (SELECT uis, features FROM medline._example WHERE model_id = model.id AND pmid = n.pmid OFFSET 0) e);
+    IF encoded.embedding IS NOT NULL THEN
+        EXECUTE format(
+            'SELECT ARRAY(SELECT ROW(pmid, greatest(-(embedding <#> $1), 0.001), 0.001 - (features <#> $2), uis)::medline._neighbour
+                          FROM medline._example_%s WHERE pmid IS DISTINCT FROM $3 ORDER BY embedding::halfvec(%s) <#> $1 LIMIT 36)',
+            model.id, model.topics)
+        INTO neighbours USING encoded.embedding, encoded.features, exclude_pmid;
+    END IF;
+    RETURN neighbours;
 END $$;
 COMMENT ON FUNCTION medline._neighbours IS 'The indexed citations nearest to a text.';
 
-CREATE OR REPLACE FUNCTION medline._journal_key(journal text) RETURNS text
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN nullif(left(array_to_string(medline._tokens(journal), ' '), 300), '');
-COMMENT ON FUNCTION medline._journal_key IS 'A journal''s name without case or punctuation.';
-
 CREATE OR REPLACE FUNCTION medline._evidence(
-    model medline._model, reading medline._reading, encoded medline._encoding, neighbours medline._neighbour[], journal text)
+    model medline._model, reading medline._reading, encoded medline._encoding, neighbours medline._neighbour[])
 RETURNS TABLE (ui text, evidence vector)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
@@ -73,9 +89,11 @@ DECLARE
     title_words int := reading.title_words;
     content text COLLATE "C" := reading.content;
     features sparsevec := encoded.features;
+    topics halfvec := encoded.embedding;
+    era int := coalesce(1 + width_bucket(encoded.year, model.eras), 0);
     above_named jsonb := (
         SELECT jsonb_object(branches, branches) FROM (
-            SELECT ARRAY(SELECT DISTINCT unnest(related) FROM unnest(reading.mentions) WHERE longest AND ui > 'D') OFFSET 0) b (branches));
+            SELECT ARRAY(SELECT unnest(related) FROM unnest(reading.mentions) WHERE longest AND ui > 'D') OFFSET 0) b (branches));
     by_similarity float8;
     by_overlap float8;
     journal_size float8;
@@ -84,22 +102,22 @@ DECLARE
     -- A descriptor that is newer than the model has the traits of one that it never saw in use.
     unseen medline._label := (SELECT l FROM medline._label l WHERE model_id = model.id AND l.ui = '');
 BEGIN
-    IF journal IS NOT NULL THEN
+    IF encoded.journal IS NOT NULL THEN
         SELECT documents, counts || '{}' INTO journal_size, journal_counts  -- || unpacks it, once
-        FROM medline._journal WHERE model_id = model.id AND name = medline._journal_key(journal);
+        FROM medline._journal WHERE model_id = model.id AND name = medline._journal_key(encoded.journal);
     END IF;
     journal_size := coalesce(journal_size, 0);
     SELECT sum(similarity ^ 6), sum((similarity * overlap) ^ 2),
            ARRAY[1, ln(size), coalesce(max(similarity), 0), coalesce(max(overlap), 0), ln(1 + journal_size),
-                 ln(1::float8 + cardinality(reading.mentions))]
+                 ln(1::float8 + cardinality(reading.mentions)), sign(era), era,
+                 coalesce(sum(similarity ^ 6 * cardinality(uis)) / sum(similarity ^ 6), 10)]
     INTO by_similarity, by_overlap, of_text FROM unnest(neighbours);
 
     RETURN QUERY
     WITH voted AS (
-        SELECT ui, sum(near) AS near, sum(alike) AS alike, max(overlap) AS closest
-        FROM (SELECT unnest(uis) AS ui, similarity ^ 6 / by_similarity AS near, (similarity * overlap) ^ 2 / by_overlap AS alike, overlap
-              FROM unnest(neighbours)) votes
-        GROUP BY ui
+        SELECT unnest(uis) AS ui, near, alike
+        FROM (SELECT uis, similarity ^ 6 / by_similarity AS near, (similarity * overlap) ^ 2 / by_overlap AS alike
+              FROM unnest(neighbours) OFFSET 0) n
     ), named AS (
         SELECT ui, ARRAY[
             (count(*) FILTER (WHERE direct) > 0)::int,
@@ -124,19 +142,20 @@ BEGIN
               FROM unnest(reading.mentions) WHERE ui < 'D' AND longest) mention
         GROUP BY ui
     ), candidate AS (
-        SELECT ui, coalesce(near, 0) AS near, coalesce(alike, 0) AS alike, coalesce(closest, 0) AS closest, evidence AS as_named,
+        SELECT ui, coalesce(near, 0) AS near, coalesce(alike, 0) AS alike, evidence AS as_named,
                coalesce((journal_counts -> ui)::float8, 0) AS in_journal
-        FROM voted FULL JOIN named USING (ui)
+        FROM (SELECT ui, sum(near) AS near, sum(alike) AS alike FROM voted GROUP BY ui) votes FULL JOIN named USING (ui)
         WHERE near + alike > 0.045 OR evidence IS NOT NULL
         OFFSET 0
     )
     SELECT ui COLLATE "default", of_text || coalesce(as_named, '[0,0,0,0,0,0,0,0,0,0,0,0]') || ARRAY[
-        near, ln(0.01 + near), alike, ln(0.01 + alike), closest,
+        near, ln(0.01 + near), alike, ln(0.01 + alike), coalesce(-(l.centre <#> topics), 0),
         coalesce(l.bias - (l.weights <#> features), unseen.bias),
         in_journal / (journal_size + 2), ln(1 + in_journal),
+        coalesce(l.by_era[2 * era - 1], 0), coalesce(l.by_era[2 * era], 0),
         (above_named ?| l.tree_numbers IS TRUE)::int]::vector || coalesce(l.traits, unseen.traits)
     FROM candidate c LEFT JOIN LATERAL (
-        SELECT bias, weights, tree_numbers, traits FROM medline._label WHERE model_id = model.id AND ui = c.ui OFFSET 0) l ON true;
+        SELECT bias, weights, centre, by_era, tree_numbers, traits FROM medline._label WHERE model_id = model.id AND ui = c.ui OFFSET 0) l ON true;
 END $$;
 COMMENT ON FUNCTION medline._evidence IS 'The candidate descriptors of a text, each with the features that fusion weighs.';
 

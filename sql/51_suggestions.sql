@@ -53,7 +53,7 @@ COMMENT ON FUNCTION medline._is_title_only IS 'Whether a text has little or noth
 
 CREATE OR REPLACE FUNCTION medline.suggest_mesh(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
-    max_results int DEFAULT NULL, min_score real DEFAULT NULL)
+    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
 RETURNS SETOF medline.suggested_heading
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 ROWS 12
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -69,7 +69,7 @@ DECLARE
 BEGIN
     FOR passage IN SELECT *, count(*) OVER () = 1 AS alone FROM medline._passages(title, abstract) LOOP
         reading := medline._read(passage.heading, passage.body);
-        encoded := medline._encode(model, reading);
+        encoded := medline._encode(model, reading, journal, year);
         net := medline._network_of(model, CASE WHEN medline._is_title_only(reading) THEN 'title' ELSE 'heading' END);
         min_score := coalesce(min_score, net.threshold);
         passages := passages + 1;
@@ -77,7 +77,7 @@ BEGIN
             SELECT ROW(ui, NULL, score, medline._probability(major_net.units, major_net.output, evidence) >= major_net.threshold)
                    ::medline.suggested_heading
             FROM (SELECT *, medline._probability(net.units, net.output, evidence) AS score
-                  FROM medline._evidence(model, reading, encoded, medline._neighbours(model, encoded, exclude_pmid), journal)
+                  FROM medline._evidence(model, reading, encoded, medline._neighbours(model, encoded, exclude_pmid))
                   OFFSET 0) candidate
             WHERE score >= CASE WHEN passage.alone THEN min_score ELSE 0.05 END);
     END LOOP;
@@ -94,15 +94,15 @@ COMMENT ON FUNCTION medline.suggest_mesh IS
 
 CREATE OR REPLACE FUNCTION medline.suggest_qualifiers(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
-    uis text[] DEFAULT NULL, min_score real DEFAULT NULL)
+    uis text[] DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
 RETURNS SETOF medline.suggested_qualifier
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 20000 ROWS 8 AS $$
 DECLARE
     model medline._model := medline._current();
     net medline._perceptron := medline._network_of(model, 'qualifier');
-    encoded medline._encoding := medline._encode(model, medline._read(title, abstract));
+    encoded medline._encoding := medline._encode(model, medline._read(title, abstract), journal, year);
 BEGIN
-    uis := coalesce(uis, ARRAY(SELECT ui FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid)));
+    uis := coalesce(uis, ARRAY(SELECT ui FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid, year => year)));
     RETURN QUERY
     SELECT ui, (SELECT name FROM medline._mesh WHERE ui = pair.ui),
            qualifier_ui, (SELECT name FROM medline._mesh WHERE ui = qualifier_ui), score
@@ -116,13 +116,13 @@ COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the d
 
 CREATE OR REPLACE FUNCTION medline.explain_mesh(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
-    max_results int DEFAULT NULL, min_score real DEFAULT NULL)
+    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
 RETURNS SETOF medline.explained_heading
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 50000 ROWS 12 SET enable_seqscan = off AS $$
 DECLARE
     model medline._model := medline._current();
     reading medline._reading := medline._read(title, abstract);
-    neighbours medline._neighbour[] := medline._neighbours(model, medline._encode(model, reading), exclude_pmid);
+    neighbours medline._neighbour[] := medline._neighbours(model, medline._encode(model, reading, journal, year), exclude_pmid);
     -- Stems are shown as the text spells them.
     spelling jsonb := (
         SELECT jsonb_object_agg(word, token)
@@ -139,7 +139,7 @@ BEGIN
         SELECT concat_ws(' ', spelling ->> split_part(stems, ' ', 1), spelling ->> split_part(stems, ' ', 2)) AS text,
                format('{%s}/%s', string_agg(feature || ':' || weight * (1 + ln(n::float8)), ','), model.terms)::sparsevec AS features
         FROM (SELECT term, replace(term, 't:', '') AS stems, count(*) AS n
-              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions)
+              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, NULL, NULL)
               WHERE kind IN ('w', 't', 'p') GROUP BY term) counted
         JOIN medline._term ON model_id = model.id AND key = medline._key(term)
         GROUP BY stems
@@ -150,6 +150,6 @@ BEGIN
            ARRAY(SELECT text COLLATE "default"
                  FROM (SELECT l2_normalize(weights) AS weights FROM medline._label WHERE model_id = model.id AND ui = s.ui OFFSET 0) l, phrase
                  WHERE weights <#> features < 0 ORDER BY weights <#> features, text LIMIT 5)
-    FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid, max_results, min_score) s;
+    FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid, max_results, min_score, year) s;
 END $$;
 COMMENT ON FUNCTION medline.explain_mesh IS 'The headings of suggest_mesh, each with the evidence for it.';

@@ -1,31 +1,32 @@
 -- What training reads, and what keeps a model's rows current. Rows that go to NumPy are packed as bytes.
 
-CREATE OR REPLACE FUNCTION medline._packed_terms(title text, abstract text, OUT terms bytea, OUT named text)
+CREATE OR REPLACE FUNCTION medline._packed_terms(title text, abstract text, journal text, year int, OUT terms bytea, OUT named text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     reading medline._reading := medline._read(title, abstract);
 BEGIN
     terms := (SELECT coalesce(string_agg(int8send(medline._key(term)) || charsend(kind), ''), '')
-              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions));
+              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year));
     named := (SELECT string_agg(CASE WHEN ui > 'D' THEN ui WHEN longest THEN array_to_string(related, ' ') END, ' ')
               FROM unnest(reading.mentions));
 END $$;
 COMMENT ON FUNCTION medline._packed_terms IS 'The key and kind of each term of a text, and the descriptors that it names.';
 
 CREATE OR REPLACE FUNCTION medline._packed_evidence(
-    model medline._model, citation bigint, with_abstract boolean, with_journal boolean, with_qualifiers boolean,
+    model medline._model, citation bigint, with_abstract boolean, with_journal boolean, with_year boolean, with_qualifiers boolean,
     OUT title_only boolean, OUT uis text, OUT evidence bytea, OUT pairs text, OUT pair_evidence bytea)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c medline._citation := (SELECT c FROM medline._citation c WHERE pmid = citation);
     reading medline._reading := (
         SELECT medline._read(heading, body) FROM medline._passages(c.title, CASE WHEN with_abstract THEN c.abstract END) LIMIT 1);
-    encoded medline._encoding := medline._encode(model, reading);
+    encoded medline._encoding := medline._encode(model, reading,
+        CASE WHEN with_journal THEN coalesce(c.journal, c.journal_abbreviation) END, CASE WHEN with_year THEN c.year END);
     neighbours medline._neighbour[] := medline._neighbours(model, encoded, citation);
 BEGIN
     title_only := medline._is_title_only(reading);
     SELECT string_agg(ui, ' '), string_agg(vector_send(e.evidence), '') INTO uis, evidence
-    FROM (SELECT * FROM medline._evidence(model, reading, encoded, neighbours, CASE WHEN with_journal THEN c.journal END) ORDER BY ui) e;
+    FROM (SELECT * FROM medline._evidence(model, reading, encoded, neighbours) ORDER BY ui) e;
     IF with_qualifiers THEN
         SELECT string_agg(ui || '/' || qualifier_ui, ' '), string_agg(vector_send(e.evidence), '') INTO pairs, pair_evidence
         FROM medline._qualifier_evidence(model, encoded, neighbours, ARRAY(SELECT ui FROM medline._heading WHERE pmid = citation)) e;
@@ -39,7 +40,7 @@ DECLARE
     model medline._model := medline._current();
     c medline._citation;
     uis text[];
-    encoded medline._encoding;
+    folded halfvec;
     votes boolean;
     home int;
 BEGIN
@@ -55,20 +56,21 @@ BEGIN
             AND medline._passes_filters(c, (model.settings ->> 'since')::int,
                                         ARRAY(SELECT lower(jsonb_array_elements_text(model.settings -> 'journals')))) IS TRUE
             AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
-        encoded := CASE WHEN votes THEN medline._encode(model, medline._read(c.title, c.abstract))
-                        ELSE ROW(NULL, medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract))))::medline._encoding END;
+        c.journal := coalesce(c.journal, c.journal_abbreviation);
+        folded := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
         home := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
         -- Most revisions leave the text alone, and writing to HNSW is dear.
         DELETE FROM medline._document_vector WHERE model_id = model.id AND pmid = c.pmid
-            AND (shard = home AND embedding <#> encoded.embedding < -0.9995) IS NOT TRUE;
-        IF encoded.embedding IS NOT NULL THEN
-            INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, encoded.embedding) ON CONFLICT DO NOTHING;
+            AND (shard = home AND embedding <#> folded < -0.9995) IS NOT TRUE;
+        IF folded IS NOT NULL THEN
+            INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, folded) ON CONFLICT DO NOTHING;
         END IF;
         IF votes THEN
-            INSERT INTO medline._example VALUES (model.id, c.pmid, uis, encoded.features);
+            INSERT INTO medline._example (model_id, pmid, uis, embedding, features)
+            SELECT model.id, c.pmid, uis, embedding, features FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
         ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
             INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
-            SELECT c.pmid, ui, score, major, model.id FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid);
+            SELECT c.pmid, ui, score, major, model.id FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
         END IF;
     END LOOP;
     DELETE FROM medline._stale WHERE pmid = ANY (pmids);

@@ -30,7 +30,7 @@ CREATE TYPE medline._neighbour AS (pmid bigint, similarity float8, overlap float
 COMMENT ON TYPE medline._neighbour IS 'An indexed citation near a text: by LSA, and by the terms that they share.';
 CREATE TYPE medline._reading AS (content text, words text[] COLLATE "C", title_words int, mentions medline._mention[]);
 COMMENT ON TYPE medline._reading IS 'What is known of a text without a model.';
-CREATE TYPE medline._encoding AS (features sparsevec, embedding halfvec);
+CREATE TYPE medline._encoding AS (features sparsevec, embedding halfvec, journal text, year int);
 COMMENT ON TYPE medline._encoding IS 'A text as a model sees it.';
 CREATE TYPE medline._perceptron AS (units vector[], output vector, threshold real);
 COMMENT ON TYPE medline._perceptron IS 'A network with one hidden layer.';
@@ -201,22 +201,12 @@ def upgrade() -> None:
         postgresql_with={"toast_tuple_target": 8160},
     )
     op.create_index(
-        "_citation_doi",
-        "_citation",
-        ["doi"],
-        unique=False,
-        schema="medline",
-        postgresql_where=sa.text("doi IS NOT NULL"),
+        "_citation_doi", "_citation", ["doi"], schema="medline", postgresql_where=sa.text("doi IS NOT NULL")
     )
     op.create_index(
-        "_citation_pmcid",
-        "_citation",
-        ["pmcid"],
-        unique=False,
-        schema="medline",
-        postgresql_where=sa.text("pmcid IS NOT NULL"),
+        "_citation_pmcid", "_citation", ["pmcid"], schema="medline", postgresql_where=sa.text("pmcid IS NOT NULL")
     )
-    op.create_index("_citation_year", "_citation", ["year"], unique=False, schema="medline")
+    op.create_index("_citation_year", "_citation", ["year"], schema="medline")
     op.create_table(
         "_deletion",
         sa.Column(
@@ -262,7 +252,7 @@ def upgrade() -> None:
         schema="medline",
         comment="NLM's headings.",
     )
-    op.create_index("_heading_ui", "_heading", ["ui"], unique=False, schema="medline")
+    op.create_index("_heading_ui", "_heading", ["ui"], schema="medline")
     op.create_table(
         "_named_heading",
         sa.Column(
@@ -343,7 +333,6 @@ def upgrade() -> None:
         "_reference_cited",
         "_reference",
         ["cited_pmid"],
-        unique=False,
         schema="medline",
         postgresql_where=sa.text("cited_pmid IS NOT NULL"),
     )
@@ -409,7 +398,7 @@ def upgrade() -> None:
         schema="medline",
         comment="Descriptors, qualifiers and supplementary concepts, from MeSH files or as citations name them.",
     )
-    op.create_index("_mesh_kind", "_mesh", ["kind"], unique=False, schema="medline")
+    op.create_index("_mesh_kind", "_mesh", ["kind"], schema="medline")
     op.create_table(
         "_name",
         sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the words."),
@@ -430,18 +419,30 @@ def upgrade() -> None:
             "related",
             postgresql.ARRAY(sa.Text(collation="C")),
             nullable=True,
-            comment="The tree numbers above a descriptor, or the descriptors that a concept maps to.",
+            comment="The tree numbers just above a descriptor, or the descriptors that a concept maps to.",
         ),
         schema="medline",
         comment="The names of descriptors and supplementary concepts as stemmed words, for finding them in a text.",
     )
-    op.create_index("_name_key", "_name", ["key"], unique=False, schema="medline")
+    op.create_index("_name_key", "_name", ["key"], schema="medline")
     op.create_table(
         "_model",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the model."),
         sa.Column("settings", postgresql.JSONB(), nullable=False, comment="The options that it was trained with."),
         sa.Column("documents", sa.Integer(), nullable=True, comment="How many citations it was trained on."),
         sa.Column("dimensions", sa.SmallInteger(), nullable=True, comment="Dimensions of its LSA space."),
+        sa.Column(
+            "topics",
+            sa.SmallInteger(),
+            nullable=True,
+            comment="Dimensions of the space in which the ranked method finds neighbours.",
+        ),
+        sa.Column(
+            "eras",
+            postgresql.ARRAY(sa.Integer()),
+            nullable=True,
+            comment="The years that divide its citations into eras of about equal size.",
+        ),
         sa.Column("terms", sa.Integer(), nullable=True, comment="How many terms it knows."),
         sa.Column(
             "shards",
@@ -449,7 +450,7 @@ def upgrade() -> None:
             nullable=True,
             comment="Partitions that hold the vectors of citations outside its pool.",
         ),
-        sa.Column("trained_at", sa.DateTime(timezone=True), nullable=True, comment="When it became current."),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True, comment="When it became current."),
         sa.PrimaryKeyConstraint("id"),
         schema="medline",
         comment="Models: the current one, the one before it, and any being trained.",
@@ -477,6 +478,7 @@ def upgrade() -> None:
         sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the term."),
         sa.Column("feature", sa.Integer(), nullable=False, comment="Its place in a sparse vector, from 1."),
         sa.Column("weight", sa.REAL(), nullable=False, comment="Its IDF, times the weight of its kind."),
+        sa.Column("topic", VECTOR(), nullable=True, comment="Its vector in the space of topics."),
         sa.Column(
             "embedding",
             VECTOR(),
@@ -484,7 +486,7 @@ def upgrade() -> None:
             comment="A word's vector in the LSA space, already multiplied by its IDF.",
         ),
         schema="medline",
-        comment="The terms that a model knows: words, pairs of words, title words, named descriptors, branches and ages.",
+        comment="The terms that a model knows, of the kinds that _terms finds.",
         postgresql_partition_by="LIST (model_id)",
     )
     op.create_table(
@@ -507,6 +509,7 @@ def upgrade() -> None:
         sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
         sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
         sa.Column("uis", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="Its descriptors."),
+        sa.Column("embedding", HALFVEC(), nullable=True, comment="Its vector in the space of topics, of length 1."),
         sa.Column("features", SPARSEVEC(), nullable=False, comment="Its weighted terms, of length 1."),
         schema="medline",
         comment="The pool of indexed citations that vote on headings.",
@@ -518,7 +521,15 @@ def upgrade() -> None:
         sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier in MeSH."),
         sa.Column("documents", sa.Integer(), nullable=False, comment="Training citations that carry it."),
         sa.Column("bias", sa.REAL(), nullable=False, comment="Its classifier's score for an empty text."),
-        sa.Column("major_share", sa.REAL(), nullable=False, comment="How often it is a major topic."),
+        sa.Column(
+            "centre", HALFVEC(), nullable=True, comment="The mean direction of those citations in the space of topics."
+        ),
+        sa.Column(
+            "by_era",
+            postgresql.ARRAY(sa.REAL()),
+            nullable=False,
+            comment="For each era, how much more it was used, and how much more often when named.",
+        ),
         sa.Column("traits", VECTOR(), nullable=False, comment="The features of fusion that do not depend on the text."),
         sa.Column(
             "tree_numbers", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="Its places in the tree."
@@ -578,7 +589,7 @@ def upgrade() -> None:
         schema="medline",
         comment="Headings suggested for the citations that NLM has not indexed.",
     )
-    op.create_index("_suggestion_ui", "_suggestion", ["ui"], unique=False, schema="medline")
+    op.create_index("_suggestion_ui", "_suggestion", ["ui"], schema="medline")
     op.create_table(
         "_stale",
         sa.Column(

@@ -1,26 +1,14 @@
-"""Verbs for models and suggestions."""
+"""Verbs that build a model and measure it."""
 
-import shutil
-import sys
-import tempfile
-from collections.abc import Iterator
-from dataclasses import astuple, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.options import DatabaseUrl, MethodOption, OutputFormat, open_index
 from indexer.cli.output import say, show
-from indexer.errors import InputError
-from indexer.formats import export
 from indexer.formats.export import Layout
 from indexer.headings.settings import Method, Training
-
-if TYPE_CHECKING:
-    from indexer.formats.records import Text
-
-MethodOption = Annotated[Method, typer.Option(case_sensitive=False, help="How headings are chosen.")]
 
 
 def train(
@@ -48,42 +36,22 @@ def train(
     say(f"Model {trained.model} learned from {trained.documents:,} citations; {trained.held_out:,} are held out")
 
 
-def suggest(
-    file: Annotated[Path | None, typer.Argument(help="Texts or citations; - for standard input.")] = None,
-    text: Annotated[str | None, typer.Option(help="One text, in place of a file.")] = None,
+def evaluate(
+    file: Annotated[Path | None, typer.Argument(help="Indexed citations. By default the held-out ones.")] = None,
     method: MethodOption = Method.RANKED,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Connections to use. By default one for each core.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw precision-recall and calibration, as PNG, SVG or PDF.")
+    ] = None,
     layout: OutputFormat = Layout.TABLE,
     database: DatabaseUrl = None,
 ) -> None:
-    """Suggest MeSH headings for new texts."""
-    if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
-        raise InputError("give either a file, - for standard input, or --text")
+    """Compare suggestions with NLM's headings by BioASQ's measures, with 95% intervals."""
     with open_index(database) as index:
-        answers = index.suggest_many(_texts(file, text), method=method, jobs=jobs)
-        if layout in (Layout.JSON, Layout.JSONL):
-            export.write_json(sys.stdout, answers, layout)
-        else:
-            rows = (
-                (answer.id, *cells)
-                for answer in answers
-                for cells in list(map(astuple, answer.headings)) or [(None,) * 3]
-            )
-            show(["id", "ui", "name", "score"], rows, layout)
-
-
-def _texts(file: Path | None, text: str | None) -> Iterator["Text"]:
-    from indexer.formats import texts
-
-    if text is not None:
-        yield replace(texts.from_plain(text.encode(errors="replace").decode()), id="1")
-    elif file and str(file) != "-" and not file.is_fifo():
-        yield from texts.read(file)
-    else:  # readers look at the start of a file twice, which a pipe does not allow
-        with (
-            tempfile.NamedTemporaryFile() as spool,
-            file.open("rb") if file and file.is_fifo() else sys.stdin.buffer as pipe,
-        ):
-            shutil.copyfileobj(pipe, spool)
-            spool.flush()
-            yield from texts.read(Path(spool.name), "standard input")
+        result = index.evaluate(file, method)
+    say(
+        f"Measured {len(result.cases):,} citations; left out {result.trained_on:,} that the model learned from"
+        f" and {result.unindexed:,} without headings"
+    )
+    show(["group", "measure", "value", "low", "high"], result.measures, layout)
+    if plot:
+        result.plot(plot)

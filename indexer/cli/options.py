@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from indexer.formats.export import Layout
+from indexer.headings.settings import Method
 
 if TYPE_CHECKING:
     from indexer.api import Index
@@ -17,6 +18,7 @@ DatabaseUrl = Annotated[
         help="A PostgreSQL URL, or `demo`. By default INDEXER_DATABASE_URL, or else the embedded server.",
     ),
 ]
+MethodOption = Annotated[Method, typer.Option(case_sensitive=False, help="How headings are chosen.")]
 OutputFormat = Annotated[Layout, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 
 

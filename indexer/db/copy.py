@@ -1,6 +1,6 @@
 """Binary COPY into our tables."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import orjson
@@ -15,16 +15,16 @@ def table(name: str) -> sql.Identifier:
 
 
 class Copier:
-    """Writes rows that hold the given columns of a table. Vectors come as bytes, in pgvector's binary form."""
+    """Writes rows that hold the given columns of a table. Vectors, and `packed` columns, come in their binary form."""
 
-    def __init__(self, connection: Connection, name: str, columns: Sequence[str]) -> None:
+    def __init__(self, connection: Connection, name: str, columns: Sequence[str], packed: Collection[str] = ()) -> None:
         self._connection = connection
         set_json_dumps(orjson.dumps, connection)
         names = sql.SQL(", ").join(map(sql.Identifier, columns))
         described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
         known = connection.adapters.types
         self._types = [
-            column.type_code if known.get(column.type_code) else known["bytea"].oid for column in described or ()
+            column.type_code if known.get(column.type_code) and column.name not in packed else known["bytea"].oid for column in described or ()
         ]
         self._statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(table(name), names)
 

@@ -104,3 +104,4 @@ class Text:
     id: str | None = None
     journal: str | None = None
     pmid: int | None = None
+    year: int | None = None

@@ -17,6 +17,7 @@ _COLUMNS = {
     "title": ["title", "articletitle"],
     "abstract": ["abstract", "abstracttext", "summary", "text"],
     "journal": ["journal"],
+    "year": ["year"],
     "pmid": ["pmid", "pubmedid"],
 }
 
@@ -38,14 +39,26 @@ def from_plain(content: str) -> Text:
 
 
 def from_citation(citation: Citation) -> Text:
-    return Text(citation.title, citation.abstract, str(citation.pmid), citation.journal, citation.pmid)
+    journal = citation.journal or citation.journal_abbreviation
+    return Text(citation.title, citation.abstract, str(citation.pmid), journal, citation.pmid, citation.year)
+
+
+def citations(path: Path) -> Iterator[Citation]:
+    with opened(path) as source:
+        if source.format is not Format.PUBMED_XML:
+            raise InputError(f"this is {source.format.value}, not citations with headings")
+        yield from _citations(source)
+
+
+def _citations(source: Source) -> Iterator[Citation]:
+    records = (record for piece in pubmed_xml.pieces(source) for record in pubmed_xml.parse(piece))
+    return (record for record in records if isinstance(record, Citation))
 
 
 def _texts(source: Source) -> Iterable[Text]:
     match source.format:
         case Format.PUBMED_XML:
-            records = (record for piece in pubmed_xml.pieces(source) for record in pubmed_xml.parse(piece))
-            return (from_citation(record) for record in records if isinstance(record, Citation))
+            return map(from_citation, _citations(source))
         case Format.JSON:
             return map(_from_row, _json_lines(source.text()))
         case Format.TEXT:
@@ -78,4 +91,4 @@ def _from_row(row: Mapping[str, Any]) -> Text:
             (str(row[key]).replace("\0", " ") for key in _COLUMNS[field] if row.get(key) not in (None, "")), None
         )
 
-    return Text(value("title"), value("abstract"), value("id"), value("journal"), conventions.pmid(value("pmid")))
+    return Text(value("title"), value("abstract"), value("id"), value("journal"), conventions.pmid(value("pmid")), conventions.year(value("year")))

@@ -11,10 +11,9 @@ from indexer import parallel
 from indexer.headings.corpus import Corpus
 from indexer.headings.lsa import Floats, document_frequency, unit_rows
 
-KIND_WEIGHTS = {b"w": 1.0, b"p": 0.6, b"t": 0.7, b"m": 1.0, b"b": 0.6, b"a": 1.5}
-_NEIGHBOURS = 30
-_BLOCK = 25_000  # rivals are sought within blocks, so that the time grows with the corpus and not with its square
-_EPOCHS = 5
+KIND_WEIGHTS = {b"p": 0.6, b"m": 0.5, b"a": 1.5, b"y": 1.5, b"j": 0.7}  # the other kinds of medline._terms weigh 1
+_GROUP = 250  # labels
+_SOFTNESS = 0.35  # 1 / 2C
 
 
 class Classifiers(NamedTuple):
@@ -32,93 +31,92 @@ def weigh(corpus: Corpus) -> tuple[Floats, sparse.csr_array]:
     return weights, unit_rows(features).sorted_indices()
 
 
-def candidates(corpus: Corpus, vectors: Floats) -> sparse.csr_array:
-    """Citations by labels: 2 where a citation carries the label, 1 where it only names it or its neighbours carry it."""
-    blocks = np.array_split(np.arange(len(vectors)), -(-len(vectors) // _BLOCK))
-    votes = sparse.vstack([_votes(vectors[block], corpus.carried[block]) for block in blocks], format="csr")
-    plausible = ((votes > 0.025) + (corpus.named > 0)).astype(np.float32).maximum(2 * corpus.carried)
-    qualifiers = sparse.diags_array(corpus.flagged.astype(np.float32)) @ plausible[:, corpus.descriptors :]
-    return sparse.hstack([plausible[:, : corpus.descriptors], qualifiers], format="csr")
+class Trainer:
+    """Each fit takes the first so many citations, and starts from where the last one ended."""
 
+    def __init__(self, features: sparse.csr_array, plausible: sparse.csr_array) -> None:
+        self._features, self._by_label = features, plausible.tocsc()
+        self._duals = np.zeros(self._by_label.nnz, np.float32)
+        # A weight matters as much as its size and the use of its term.
+        self._reach = np.asarray((features * features).sum(axis=0) ** 0.25, np.float32)
 
-def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
-    count = min(_NEIGHBOURS, len(vectors) - 1)
-    parts = [_largest(vectors[at : at + 256] @ vectors.T, at, count) for at in range(0, len(vectors), 256)]
-    places, weights = np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts]).clip(1e-3) ** 6
-    weights /= weights.sum(axis=1, keepdims=True)
-    nearest = sparse.csr_array((weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2)
-    return nearest @ carried
+    def fit(self, known: int, epochs: int) -> Classifiers:
+        groups = parallel.batched(range(self._by_label.shape[1]), _GROUP)
+        parts = list(parallel.in_threads(partial(self._fit_group, known, epochs), groups))
+        return Classifiers(sparse.vstack([part.weights for part in parts], format="csr"), np.concatenate([part.biases for part in parts]))
 
-
-@numba.njit(cache=True, nogil=True)
-def _largest(similarities: Any, first_row: int, count: int) -> Any:
-    """The places and values of each row's largest entries, leaving out the diagonal."""
-    places = np.zeros((len(similarities), count), np.int32)
-    values = np.full((len(similarities), count), -2, np.float32)
-    for row in range(len(similarities)):
-        line, least = similarities[row], values[row, count - 1]
-        for column in range(len(line)):
-            if line[column] > least and column != first_row + row:
-                at = count - 1
-                while at > 0 and values[row, at - 1] < line[column]:
-                    values[row, at], places[row, at] = values[row, at - 1], places[row, at - 1]
-                    at -= 1
-                values[row, at], places[row, at] = line[column], column
-                least = values[row, count - 1]
-    return places, values
-
-
-def fit(features: sparse.csr_array, plausible: sparse.csr_array, seed: int) -> Classifiers:
-    by_label = plausible.tocsc()
-    # A weight matters as much as its size and the use of its term.
-    reach = np.asarray((features * features).sum(axis=0) ** 0.25, np.float32)
-    groups = (by_label[:, at : at + 250] for at in range(0, by_label.shape[1], 250))
-    parts = list(parallel.in_threads(partial(_fit_group, features, reach, seed), groups, 2 * parallel.cores()))
-    return Classifiers(sparse.vstack([part.weights for part in parts], format="csr"), np.concatenate([part.biases for part in parts]))
-
-
-def _fit_group(features: sparse.csr_array, reach: Floats, seed: int, group: sparse.csc_array) -> Classifiers:
-    scratch = np.zeros(features.shape[1], np.float32)
-    biases = np.full(group.shape[1], -1, np.float32)
-    terms, weights = [np.empty(0, np.int32)] * len(biases), [np.empty(0, np.float32)] * len(biases)
-    for label in np.flatnonzero(document_frequency((group > 1).tocsr())):
-        span = slice(group.indptr[label], group.indptr[label + 1])
-        order = np.random.default_rng(seed).permutation(span.stop - span.start)
-        rows, signs = group.indices[span][order].astype(np.int32), 2 * group.data[span][order] - 3
-        used, values, biases[label] = _svm(features.indptr, features.indices, features.data, rows, signs, scratch)
-        size = int(np.clip(30 * np.count_nonzero(signs > 0) ** 0.6, 120, 3000))
-        kept = np.argpartition(np.abs(values) * reach[used], -size)[-size:] if len(used) > size else np.arange(len(used))
-        terms[label], weights[label] = used[kept], values[kept]
-    parts = np.concatenate(weights), np.concatenate(terms), np.cumsum([0, *map(len, terms)])
-    return Classifiers(sparse.csr_array(parts, (len(biases), features.shape[1])).sorted_indices(), biases)
+    def _fit_group(self, known: int, epochs: int, labels: list[int]) -> Classifiers:
+        features, by_label = self._features, self._by_label
+        scratch = np.zeros((features.shape[1], 2), np.float32)
+        biases = np.full(len(labels), -1, np.float32)
+        terms, weights = [np.empty(0, np.int32)] * len(labels), [np.empty(0, np.float32)] * len(labels)
+        for place, label in enumerate(labels):
+            start, stop = by_label.indptr[label : label + 2]
+            span = slice(start, start + np.searchsorted(by_label.indices[start:stop], known))
+            rows, signs = by_label.indices[span].astype(np.int32), 2 * by_label.data[span] - 3
+            if not (positives := np.count_nonzero(signs > 0)):
+                continue
+            used, values, biases[place] = _svm(features.indptr, features.indices, features.data, rows, signs, self._duals[span], epochs, scratch)
+            size = int(np.clip(45 * positives**0.6, 180, 4000))
+            kept = np.argpartition(np.abs(values) * self._reach[used], -size)[-size:] if len(used) > size else np.arange(len(used))
+            terms[place], weights[place] = used[kept], values[kept]
+        parts = np.concatenate(weights), np.concatenate(terms), np.cumsum([0, *map(len, terms)])
+        return Classifiers(sparse.csr_array(parts, (len(labels), features.shape[1])).sorted_indices(), biases)
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, weights: Any) -> Any:
-    """Dual coordinate descent on the squared hinge loss, with C = 1. `weights` is zero before and after.
+def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any, epochs: int, scratch: Any) -> Any:
+    """Dual coordinate descent on the squared hinge loss. Rows come in random order; `scratch` is zero before and after.
 
-    scikit-learn solves the same problem, but would copy the rows and allocate a dense vector for each label.
+    Unlike scikit-learn's, it copies no rows, and lets the weights of the label's typical terms grow more freely.
     """
-    duals, bias = np.zeros(len(rows), np.float32), 0.0
-    for epoch in range(_EPOCHS):
+    weights, typical = scratch[:, 0], scratch[:, 1]
+    _find_typical(starts, terms, rows, signs, typical)
+    norms, changed, bias = np.zeros(len(rows), np.float32), duals > 0, 0.0
+    for epoch in range(-1, epochs):  # the first round only turns the given duals into weights
         for at in range(len(rows)):
-            if duals[at] == 0 and 2 <= epoch < _EPOCHS - 1:  # one that is safely right is checked again only at the end
+            if duals[at] == 0 and epoch != 0 and epoch != epochs - 1:  # one that is safely right is checked again at the end
                 continue
             span = range(np.uint64(starts[rows[at]]), np.uint64(starts[rows[at] + 1]))
-            score = np.float32(0)
-            for entry in span:
-                score += weights[np.uint32(terms[entry])] * values[entry]
-            dual = max(duals[at] - (signs[at] * (score + bias) - 1 + 0.5 * duals[at]) / 1.6, 0)
-            step = np.float32((dual - duals[at]) * signs[at])
-            if step != 0:
-                duals[at] = dual
-                bias += 0.1 * step
+            step = duals[at]
+            if epoch >= 0:
+                score = np.float32(0)
                 for entry in span:
-                    weights[np.uint32(terms[entry])] += step * values[entry]
+                    score += weights[np.uint32(terms[entry])] * values[entry]
+                slope = signs[at] * (score + bias) - 1 + _SOFTNESS * duals[at]
+                if slope >= 0 and duals[at] == 0:
+                    continue
+                if norms[at] == 0:
+                    for entry in span:
+                        norms[at] += values[entry] ** 2 * _freedom(typical[np.uint32(terms[entry])])
+                step = np.float32(max(-slope / (norms[at] + 0.1 + _SOFTNESS), -duals[at]))
+                duals[at], changed[at] = duals[at] + step, True
+            step *= signs[at]
+            bias += 0.1 * step
+            for entry in span:
+                term = np.uint32(terms[entry])
+                weights[term] += step * values[entry] * _freedom(typical[term])
     used, found, count = np.empty(len(weights), np.int32), np.empty(len(weights), np.float32), 0
-    for row in rows:
+    for row in rows[changed | (signs > 0)]:
         for term in terms[starts[row] : starts[row + 1]]:
-            if weights[term] != 0:
-                used[count], found[count], weights[term] = term, weights[term], 0
-                count += 1
+            used[count], found[count] = term, weights[term]
+            count += weights[term] != 0
+            weights[term] = typical[term] = 0
     return used[:count].copy(), found[:count].copy(), bias
+
+
+@numba.njit(cache=True, nogil=True)
+def _find_typical(starts: Any, terms: Any, rows: Any, signs: Any, typical: Any) -> None:
+    """By how much each term's share of the right citations exceeds its share of (a sample of) the wrong ones."""
+    right, wrong = rows[signs > 0][:3000], rows[signs < 0][:500]
+    for row in right:
+        for term in terms[starts[row] : starts[row + 1]]:
+            typical[term] += 1 / len(right)
+    for row in wrong:
+        for term in terms[starts[row] : starts[row + 1]]:
+            typical[term] = max(typical[term] - 1 / len(wrong), 0)
+
+
+@numba.njit(cache=True, nogil=True, inline="always")
+def _freedom(typical: Any) -> Any:
+    return np.float32(0.3) + np.float32(5) * typical

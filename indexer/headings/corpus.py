@@ -1,6 +1,5 @@
 """Choosing the citations to learn from, and reading their terms as the database finds them."""
 
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -16,6 +15,7 @@ from indexer.headings.settings import Training
 
 FEWEST_CITATIONS = 10
 MOST_TERMS = 600_000
+ERAS = 7
 _SECTION_LABELS = "background objective introduction method result conclusion"
 _TERM = np.dtype([("key", ">i8"), ("kind", "S1")])
 _ELIGIBLE = """
@@ -23,11 +23,11 @@ _ELIGIBLE = """
     WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading h WHERE h.pmid = c.pmid)
       AND medline._passes_filters(c, %(since)s, %(journals)s)"""
 _READ = """
-    SELECT pmid, terms, named, medline._journal_key(journal), medline._journal_key(journal_abbreviation),
+    SELECT pmid, terms, named, year, medline._journal_key(journal), medline._journal_key(journal_abbreviation),
            (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
             FROM medline._heading h WHERE h.pmid = c.pmid)
     FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._citation c USING (pmid),
-         medline._packed_terms(title, abstract)
+         medline._packed_terms(title, abstract, coalesce(journal, journal_abbreviation), year)
     ORDER BY place"""
 
 
@@ -42,6 +42,7 @@ class Corpus:
 
     pmids: list[int]
     journals: list[set[str]]
+    years: NDArray[np.int32]  # 0 if unknown
     keys: NDArray[np.int64]  # of the terms
     kinds: NDArray[np.bytes_]  # as in medline._terms
     is_content: NDArray[np.bool_]  # a word, but no stop word or section label
@@ -56,6 +57,11 @@ class Corpus:
     def flagged(self) -> NDArray[np.bool_]:
         """A citation without any major topic has lost its flags and qualifiers, and says nothing of either."""
         return np.diff(self.major.indptr) > 0
+
+    @property
+    def era_starts(self) -> list[int]:
+        dated = self.years[self.years > 0]
+        return sorted({int(year) for year in np.quantile(dated, np.arange(1, ERAS) / ERAS)}) if len(dated) else []
 
     @property
     def descriptors(self) -> int:
@@ -86,13 +92,13 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
 
     labels = _labels(database, training)
     ids = {label.ui: place for place, label in enumerate(labels)}
-    found, journals, terms, pairs = [], [], [], []
+    found, journals, years, terms, pairs = [], [], [], [], []
     carried: list[list[int]] = []
     major, named = [], []
     with progress.step("Reading terms", len(pmids)) as advance:
         for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250)):
             terms.append(_Terms.of([row[1] for row in rows]))
-            for pmid, _, names, journal, abbreviation, written in rows:
+            for pmid, _, names, year, journal, abbreviation, written in rows:
                 headings = [heading.split("/") for heading in (written or "").split()]
                 known = [(ids[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in ids]
                 qualified = [(len(found), label, ids[q]) for label, _, rest in known for q in rest if q in ids]
@@ -101,6 +107,7 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
                 named.append([ids[ui] for ui in set((names or "").split()) if ui in ids])
                 pairs.append(np.array(qualified, np.int32).reshape(-1, 3))
                 journals.append({journal, abbreviation} - {None})
+                years.append(year or 0)
                 found.append(pmid)
             advance(len(found))
     keys, kinds, counts = _count(terms, fewest=2 if len(found) < 10_000 else 3)
@@ -110,7 +117,7 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     )
     is_content = (kinds == b"w") & ~np.isin(keys, ignored)
     matrices = [_indicator(rows, len(labels)) for rows in (carried, major, named)]
-    return Corpus(found, journals, keys, kinds, is_content, counts, labels, matrices[0], matrices[1], matrices[2], np.concatenate(pairs))
+    return Corpus(found, journals, np.array(years, np.int32), keys, kinds, is_content, counts, labels, matrices[0], matrices[1], matrices[2], np.concatenate(pairs))
 
 
 def _labels(database: Database, training: Training) -> list[Label]:
@@ -146,7 +153,10 @@ class _Terms(NamedTuple):
 def _count(batches: list[_Terms], fewest: int) -> tuple[NDArray[np.int64], NDArray[np.bytes_], sparse.csr_array]:
     """One vocabulary for all batches, without the terms that too few citations hold."""
     keys, frequency = np.unique(np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True)
-    keys, frequency = keys[frequency >= fewest], frequency[frequency >= fewest]
+    names = np.concatenate([batch.keys[np.isin(batch.kinds, [b"l", b"c"])] for batch in batches])
+    often = frequency >= fewest
+    often[np.searchsorted(keys, np.unique(names))] = True  # one citation that names a heading already tells much
+    keys, frequency = keys[often], frequency[often]
     if len(keys) < 2:
         raise InputError("the citations share too few words to learn from")
     keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:MOST_TERMS]])

@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,8 +24,8 @@ _TITLES = 2500
 _QUALIFIED = 1200
 _STEPS = 7000
 _EVIDENCE = """
-    SELECT e.* FROM medline._model m, unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, qualifiers),
-                    medline._packed_evidence(m, pmid, abstract, journal, qualifiers) e
+    SELECT e.* FROM medline._model m, unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
+                    medline._packed_evidence(m, pmid, abstract, journal, year, qualifiers) e
     WHERE m.id = %s"""
 
 
@@ -52,6 +53,7 @@ class _Request(NamedTuple):
     row: int
     with_abstract: bool
     with_journal: bool
+    with_year: bool
     with_qualifiers: bool
 
 
@@ -87,15 +89,21 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[str, Lessons]:
 
 
 def _requests(corpus: Corpus, first: int) -> Iterator[_Request]:
-    """Journals are withheld from some, since a caller need not give one."""
+    """Journals and years are withheld from some, since a caller need not give them."""
     rows = range(first, len(corpus.pmids))
     qualified = set(first + np.flatnonzero(corpus.flagged[first:])[:_QUALIFIED])
-    yield from (_Request(row, True, row % 4 > 0, row in qualified) for row in rows)
-    yield from (_Request(row, False, row % 2 > 0, row % 4 == 0 and row in qualified) for row in rows[:_TITLES])
+    yield from (_Request(row, True, row % 8 > 1, row % 8 > 0, row in qualified) for row in rows)
+    yield from (_Request(row, False, row % 2 > 0, row % 4 > 0, row % 4 == 0 and row in qualified) for row in rows[:_TITLES])
 
 
 def _row(matrix: Any, row: int, uis: NDArray[np.str_]) -> set[str]:
     return {ui for ui in uis[matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]].tolist() if ui < "Q"}
+
+
+def fit_all(lessons: dict[str, Lessons], seed: int) -> dict[str, Network]:
+    taught = {name: lesson for name, lesson in lessons.items() if len(lesson.answers) > 1}
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
+        return dict(zip(taught, parallel.in_threads(partial(fit, seed=seed), taught.values()), strict=True))
 
 
 def fit(lessons: Lessons, seed: int) -> Network:
@@ -114,10 +122,9 @@ def fit(lessons: Lessons, seed: int) -> Network:
         random_state=seed,
         warm_start=True,
     )
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
-        for _ in range(2):
-            network.fit(standard, answers)
-            network.set_params(learning_rate_init=0.001, max_iter=2)  # small last steps settle the calibration
+    for _ in range(2):
+        network.fit(standard, answers)
+        network.set_params(learning_rate_init=0.001, max_iter=2)  # small last steps settle the calibration
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     units = hidden.T * scale
     units[:, 0] = hidden_bias - units @ mean  # standardising becomes part of the weights

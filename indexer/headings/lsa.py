@@ -1,4 +1,4 @@
-"""TF-IDF and latent semantic analysis."""
+"""Latent semantic analysis: the paper's space of words, and one for the ranked method that the headings help to shape."""
 
 from typing import Any, NamedTuple
 
@@ -12,36 +12,61 @@ from indexer.errors import InputError
 from indexer.headings.corpus import Corpus
 
 MOST_WORDS = 100_000
+_COPIES_FROM = [1, 2, 5]  # as in medline._encode, which can add vectors but not scale them
+_SAMPLE = 60_000  # citations enough to fix the directions of a space
 Floats = NDArray[np.float32]
 
 
 class Space(NamedTuple):
-    """A text's vector is the sum of its words' vectors, scaled to length 1."""
+    """A text's vector is the sum of its terms' vectors, scaled to length 1."""
 
-    words: NDArray[np.intp]  # their places among the corpus's terms
-    word_vectors: Floats
-    document_vectors: Floats  # zero for a citation with no known word
+    terms: NDArray[np.intp]  # their places among the corpus's terms
+    term_vectors: Floats
+    document_vectors: Floats  # zero for a citation with no known term
 
 
-def fit(corpus: Corpus, dimensions: int, seed: int) -> Space:
-    documents = len(corpus.pmids)
-    frequency = document_frequency(corpus.counts)
-    useful = np.flatnonzero(corpus.is_content & (frequency < documents))
+def of_words(corpus: Corpus, dimensions: int, seed: int) -> Space:
+    words, idf = _commonest(corpus, corpus.is_content)
+    weighted = unit_rows(corpus.counts[:, words] @ sparse.diags_array(idf))
+    basis, _ = _svd(weighted[:_SAMPLE], dimensions, seed)
+    return Space(words, basis * idf[:, None], unit_rows(weighted @ basis))
+
+
+def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
+    """The headings of the first `known` citations are extra columns, which draws together what is indexed alike."""
+    terms, idf = _commonest(corpus, corpus.is_content | np.isin(corpus.kinds, [b"t", b"l"]))
+    counts = corpus.counts[:, terms]
+    counts.data = np.digitize(counts.data, _COPIES_FROM).astype(np.float32)
+    weighted = unit_rows(counts @ sparse.diags_array(idf))
+    known = min(known, _SAMPLE)
+    carried = corpus.carried[:known, : corpus.descriptors]
+    used = document_frequency(carried)
+    headings = unit_rows(carried[:, used > 0] @ sparse.diags_array(np.log1p(known / used[used > 0], dtype=np.float32)))
+    basis, strengths = _svd(sparse.hstack([weighted[:known], headings]), dimensions, seed)
+    basis = basis[: len(terms)] / np.sqrt(strengths + 1e-3 * strengths[0], dtype=np.float32)
+    return Space(terms, basis * idf[:, None], unit_rows(weighted @ basis))
+
+
+def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats]:
+    """The places of the terms that a space is made of, and their IDF."""
+    documents, frequency = len(corpus.pmids), document_frequency(corpus.counts)
+    useful = np.flatnonzero(eligible & (frequency < documents))
     if len(useful) < 2:
         raise InputError("the citations share too few words to learn from")
-    words = np.sort(useful[np.argsort(-frequency[useful], kind="stable")[:MOST_WORDS]])
-    idf = df2idf(frequency[words], documents).astype(np.float32)
-    weighted = unit_rows(corpus.counts[:, words] @ sparse.diags_array(idf))
-    basis, _ = stochastic_svd(
-        sparse.csc_matrix(weighted.T),
-        rank=min(dimensions, *weighted.shape),
-        num_terms=len(words),
+    terms = np.sort(useful[np.argsort(-frequency[useful], kind="stable")[:MOST_WORDS]])
+    return terms, df2idf(frequency[terms], documents).astype(np.float32)
+
+
+def _svd(matrix: sparse.csr_array, dimensions: int, seed: int) -> tuple[Floats, Floats]:
+    return stochastic_svd(  # type: ignore[no-any-return]
+        sparse.csc_matrix(matrix.T),
+        rank=min(dimensions, *matrix.shape),
+        num_terms=matrix.shape[1],
         extra_dims=40,
         power_iters=2,
         dtype=np.float32,
         random_seed=seed,
     )
-    return Space(words, basis * idf[:, None], unit_rows(weighted @ basis))
 
 
 def document_frequency(matrix: sparse.csr_array) -> NDArray[np.intp]:

@@ -8,16 +8,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from indexer.db.vectors import sparsevecs, vectors
+from indexer.db.partitions import Columns
+from indexer.db.vectors import halfvecs, sparsevecs, vectors
 from indexer.headings.classifiers import Classifiers
 from indexer.headings.corpus import Corpus, Label
-from indexer.headings.lsa import document_frequency
+from indexer.headings.lsa import Floats, document_frequency, unit_rows
 
 CATEGORIES = "ABCDEFGMNZ"
-Columns = dict[str, Iterable[Any]]
 
 
-def labels(corpus: Corpus, known: int, classifiers: Classifiers) -> Columns:
+def labels(corpus: Corpus, known: int, classifiers: Classifiers, topics: Floats) -> Columns:
     """From the first `known` citations. A last row, with an empty UI, stands for descriptors yet to come."""
 
     def total(matrix: sparse.csr_array) -> Any:
@@ -31,11 +31,17 @@ def labels(corpus: Corpus, known: int, classifiers: Classifiers) -> Columns:
     qualified = sparse.csr_array((np.ones(len(pairs)), (pairs[:, 1], pairs[:, 2])), (len(documents),) * 2)
     every = [*corpus.labels, Label("", [])]
     biases = np.append(classifiers.biases, -1)
+    reliability = (rightly_named + 0.3) / (total(named) + 1)
+    eras = np.where(corpus.years > 0, np.digitize(corpus.years, corpus.era_starts), -1)[:known]
+    by_era = []
+    for inside in (eras == era for era in range(len(corpus.era_starts) + 1)):
+        by_era.append(np.log((total(carried[inside]) + 1) / (documents * inside.mean() + 1)))
+        by_era.append((total(carried[inside] * named[inside]) + 2 * reliability) / (total(named[inside]) + 2) - reliability)
     traits = np.column_stack([
         biases,
         np.log1p(documents),
         documents == 0,
-        (rightly_named + 0.3) / (total(named) + 1),
+        reliability,
         np.log1p(total(named)),
         (rightly_named + 0.5) / (documents + 1),
         major_share,
@@ -49,7 +55,8 @@ def labels(corpus: Corpus, known: int, classifiers: Classifiers) -> Columns:
         "ui": [label.ui for label in every],
         "documents": documents.tolist(),
         "bias": biases.tolist(),
-        "major_share": major_share.tolist(),
+        "centre": _or_null(unit_rows(np.vstack([carried.T @ topics[:known], 0 * topics[0]]))),
+        "by_era": np.column_stack(by_era).tolist(),
         "traits": vectors(traits),
         "tree_numbers": [label.tree_numbers for label in every],
         "qualifier_shares": _by_ui(shares, corpus),
@@ -68,9 +75,13 @@ def journals(corpus: Corpus, known: int) -> Columns:
     return {"name": members, "documents": sizes, "counts": _by_ui(membership @ corpus.carried, corpus)}
 
 
-def examples(corpus: Corpus, features: sparse.csr_array) -> Columns:
+def examples(corpus: Corpus, features: sparse.csr_array, topics: Floats) -> Columns:
     uis = map(list, _by_ui(corpus.carried[:, : corpus.descriptors], corpus))
-    return {"pmid": corpus.pmids, "uis": uis, "features": sparsevecs(features)}
+    return {"pmid": corpus.pmids, "uis": uis, "embedding": _or_null(topics), "features": sparsevecs(features)}
+
+
+def _or_null(directions: Floats) -> Iterable[bytes | None]:
+    return (vector if known else None for vector, known in zip(halfvecs(directions), directions.any(axis=1), strict=True))
 
 
 def _by_ui(matrix: sparse.csr_array, corpus: Corpus) -> Iterable[dict[str, float]]:

@@ -53,6 +53,12 @@ def report(cases: Sequence[Case], hierarchy: Hierarchy | None, frequency: Mappin
     return rows
 
 
+def summary(group: str, cases: Sequence[Case]) -> list[Measure]:
+    """Only the micro measures and the calibration."""
+    counts = measures.overlaps([(case.truth, case.suggested) for case in cases])
+    return [*_micro(group, counts), *_calibration_error(group, cases)]
+
+
 def candidates(cases: Sequence[Case]) -> tuple[Floats, Floats]:
     """The score of every candidate, and 1 or 0 for whether it is true."""
     scores = np.fromiter((score for case in cases for score in case.scores.values()), float)
@@ -74,10 +80,14 @@ def _overall(cases: Sequence[Case], hierarchy: Hierarchy | None) -> Iterator[Mea
     columns = measures.by_document(counts) | (hierarchy.by_document(pairs) if hierarchy else {})
     table = np.column_stack(list(columns.values()))
     yield from _bootstrap("all", table, lambda sums: dict(zip(columns, sums.T / len(cases), strict=True)))
+    yield from _calibration_error("all", cases)
+
+
+def _calibration_error(group: str, cases: Sequence[Case]) -> Iterator[Measure]:
     if bins := calibration(cases):
         # No interval: resampling adds noise to each gap, which biases their absolute values upwards.
         gaps = [abs(b.mean_score - b.share_true) for b in bins]
-        yield Measure("all", "calibration_error", float(np.average(gaps, weights=[b.candidates for b in bins])))
+        yield Measure(group, "calibration_error", float(np.average(gaps, weights=[b.candidates for b in bins])))
 
 
 def _groups(cases: Sequence[Case], frequency: Mapping[str, int]) -> Iterator[tuple[str, list[Pair]]]:

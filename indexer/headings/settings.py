@@ -24,6 +24,10 @@ class Suggesting:
     def __post_init__(self) -> None:
         if self.method not in list(Method):
             raise InputError(f"the method must be ranked or paper, not {self.method!r}")
+        if self.limit is not None and not 0 <= self.limit < 2**31:
+            raise InputError("the limit must be a number of headings, from 0")
+        if self.threshold is not None and self.method == Method.RANKED and not 0 <= self.threshold <= 1:
+            raise InputError("the threshold must be a probability, from 0 to 1")
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,15 @@ class Suggestions:
     headings: list[Heading] = field(default_factory=list)
     concepts: list[Concept] | None = None
 
+    def as_json(self) -> dict[str, Any]:
+        """As dictionaries and lists, without the fields that are None."""
+        return _plain(self) | {"id": self.id}
+
+
+def _plain(record: Any) -> dict[str, Any]:
+    present = {name: value for name in record.__slots__ if (value := getattr(record, name)) is not None}
+    return present | {name: list(map(_plain, present[name])) for name in present.keys() & {"headings", "qualifiers", "concepts"}}
+
 
 def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:
     query = _query(options)
@@ -63,11 +72,11 @@ def _query(options: Suggesting) -> str:
             raise InputError("only the ranked method explains its headings")
         call = f"suggest_mesh_paper({arguments})"
     else:
-        call = f"{'explain' if options.explain else 'suggest'}_mesh({arguments}, journal => journal)"
-    details = """(SELECT json_agg(q) FROM medline.suggest_qualifiers(title, abstract, journal, pmid, uis) q),
+        call = f"{'explain' if options.explain else 'suggest'}_mesh({arguments}, journal => journal, year => year)"
+    details = """(SELECT json_agg(q) FROM medline.suggest_qualifiers(title, abstract, journal, pmid, uis, year => year) q),
                  (SELECT coalesce(json_agg(c), '[]') FROM medline.suggest_concepts(title, abstract) c)"""
     return f"""SELECT headings, {details if options.subheadings else "NULL, NULL"}
-               FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint),
+               FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint, year int),
                     LATERAL (SELECT json_agg(s) AS headings, coalesce(array_agg(ui), '{{}}') AS uis FROM medline.{call} s) h"""
 
 

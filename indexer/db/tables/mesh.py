@@ -30,6 +30,6 @@ table(
     optional("ui", Code, "What they name. NULL marks words that begin a longer name."),
     optional("preferred", Boolean, "Whether this is the preferred name."),
     optional("acronym", Code, "The spelling that a text must have, for a name that is a few capitals."),
-    optional("related", Codes, "The tree numbers above a descriptor, or the descriptors that a concept maps to."),
+    optional("related", Codes, "The tree numbers just above a descriptor, or the descriptors that a concept maps to."),
     Index("_name_key", "key"),
 )

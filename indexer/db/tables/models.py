@@ -21,9 +21,11 @@ table(
     required("settings", JSONB, "The options that it was trained with."),
     optional("documents", Integer, "How many citations it was trained on."),
     optional("dimensions", SmallInteger, "Dimensions of its LSA space."),
+    optional("topics", SmallInteger, "Dimensions of the space in which the ranked method finds neighbours."),
+    optional("eras", ARRAY(Integer), "The years that divide its citations into eras of about equal size."),
     optional("terms", Integer, "How many terms it knows."),
     optional("shards", SmallInteger, "Partitions that hold the vectors of citations outside its pool."),
-    optional("trained_at", DateTime(timezone=True), "When it became current."),
+    optional("finished_at", DateTime(timezone=True), "When it became current."),
 )
 
 table(
@@ -42,10 +44,11 @@ part(
 
 part(
     "_term",
-    "The terms that a model knows: words, pairs of words, title words, named descriptors, branches and ages.",
+    "The terms that a model knows, of the kinds that _terms finds.",
     required("key", BigInteger, "Hash of the term."),
     required("feature", Integer, "Its place in a sparse vector, from 1."),
     required("weight", REAL, "Its IDF, times the weight of its kind."),
+    optional("topic", VECTOR(), "Its vector in the space of topics."),
     optional("embedding", VECTOR(), "A word's vector in the LSA space, already multiplied by its IDF."),
 )
 
@@ -63,6 +66,7 @@ part(
     "The pool of indexed citations that vote on headings.",
     required("pmid", BigInteger, PMID),
     required("uis", Codes, "Its descriptors."),
+    optional("embedding", HALFVEC(), "Its vector in the space of topics, of length 1."),
     required("features", SPARSEVEC(), "Its weighted terms, of length 1."),
 )
 
@@ -72,7 +76,8 @@ part(
     required("ui", Code, "Unique identifier in MeSH."),
     required("documents", Integer, "Training citations that carry it."),
     required("bias", REAL, "Its classifier's score for an empty text."),
-    required("major_share", REAL, "How often it is a major topic."),
+    optional("centre", HALFVEC(), "The mean direction of those citations in the space of topics."),
+    required("by_era", ARRAY(REAL), "For each era, how much more it was used, and how much more often when named."),
     required("traits", VECTOR(), "The features of fusion that do not depend on the text."),
     required("tree_numbers", Codes, "Its places in the tree."),
     required("qualifier_shares", JSONB, "How often it takes each qualifier."),

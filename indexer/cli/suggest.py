@@ -1,0 +1,91 @@
+"""The verb that suggests headings."""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from indexer.cli.options import DatabaseUrl, MethodOption, open_index
+from indexer.cli.output import show
+from indexer.errors import InputError
+from indexer.formats import export
+from indexer.formats.export import Layout
+from indexer.headings.settings import Method
+
+if TYPE_CHECKING:
+    from indexer.formats.records import Text
+    from indexer.headings.suggest import Suggestions
+
+
+class Output(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+    JSONL = "jsonl"
+    BIOASQ = "bioasq"
+
+
+def suggest(
+    file: Annotated[Path | None, typer.Argument(help="Texts or citations; - for standard input.")] = None,
+    text: Annotated[str | None, typer.Option(help="One text, in place of a file.")] = None,
+    method: MethodOption = Method.RANKED,
+    explain: Annotated[bool, typer.Option("--explain", help="Give the evidence for each heading.")] = False,
+    subheadings: Annotated[bool, typer.Option("--subheadings", help="Add them, and supplementary concepts.")] = False,
+    limit: Annotated[int | None, typer.Option(help="Most headings for a text.")] = None,
+    threshold: Annotated[float | None, typer.Option(help="Least score. By default the model decides.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Connections to use. By default one for each core.")] = None,
+    output: Annotated[Output, typer.Option("--format", case_sensitive=False, help="How to print the result.")] = Output.TABLE,
+    database: DatabaseUrl = None,
+) -> None:
+    """Suggest MeSH headings for new texts."""
+    if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
+        raise InputError("give either a file, - for standard input, or --text")
+    with open_index(database) as index:
+        answers = index.suggest_many(
+            _texts(file, text), method=method, limit=limit, threshold=threshold, explain=explain, subheadings=subheadings, jobs=jobs
+        )
+        if output is Output.BIOASQ:
+            print(export.to_json({"documents": list(map(_submission, answers))}))
+        elif output in (Output.JSON, Output.JSONL):
+            export.write_json(sys.stdout, (answer.as_json() for answer in answers), Layout(output))
+        else:
+            columns = ["id", "ui", "name", "score"] + ["major"] * (method is Method.RANKED)
+            columns += ["qualifiers"] * subheadings + ["neighbours", "sentence", "words"] * explain
+            show(columns, ([row.get(column) for column in columns] for row in _rows(answers)), Layout(output))
+
+
+def _submission(answer: "Suggestions") -> dict[str, Any]:
+    from indexer.formats import conventions
+
+    return {"pmid": conventions.pmid(answer.id) or answer.id, "labels": [heading.ui for heading in answer.headings]}
+
+
+def _rows(answers: Iterable["Suggestions"]) -> Iterator[dict[str, Any]]:
+    """A row for each heading and concept, and an empty one for a text without any."""
+    for answer in answers:
+        written = answer.as_json()
+        for row in written["headings"] + written.get("concepts", []) or [{}]:
+            yield row | {"id": answer.id, "qualifiers": "; ".join(q["name"] for q in row.get("qualifiers", ()))}
+
+
+def _texts(file: Path | None, text: str | None) -> Iterator["Text"]:
+    from indexer.formats import texts
+
+    if text is not None:
+        yield replace(texts.from_plain(text.encode(errors="replace").decode()), id="1")
+    elif file and str(file) != "-" and not file.is_fifo():
+        yield from texts.read(file)
+    else:  # readers look at the start of a file twice, which a pipe does not allow
+        with (
+            tempfile.NamedTemporaryFile() as spool,
+            file.open("rb") if file and file.is_fifo() else sys.stdin.buffer as pipe,
+        ):
+            shutil.copyfileobj(pipe, spool)
+            spool.flush()
+            yield from texts.read(Path(spool.name), "standard input")

@@ -1,0 +1,100 @@
+"""Rows that are built beside those in use, switched to, and later dropped: a model's, or those of a phrase build."""
+
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import psycopg
+from psycopg import sql
+
+from indexer.db.connection import Connection, Database
+from indexer.db.copy import Copier, table
+
+Columns = dict[str, Iterable[Any]]
+
+
+class Family(NamedTuple):
+    """Tables that are partitioned by the id of a row in `owners`."""
+
+    owners: str
+    pointer: str  # the one-row table that names the owner in use
+    column: str
+    sentinel: str  # queries take the absence of this table's partition as the sign of a dropped owner
+
+
+class Partition:
+    """One owner's part of a table. Queries are planned over every attached part, so it is attached only once indexed."""
+
+    def __init__(self, database: Database, family: Family, owner: int, parent: str, shard: int | None = None) -> None:
+        self.database = database
+        self.name = f"{parent}_{owner}" + ("" if shard is None else f"_{shard}")
+        self._values = {"part": table(self.name), "parent": table(parent), "owner": owner, "shard": shard}
+        self.execute(
+            "CREATE TABLE {part} (LIKE {parent} INCLUDING COMMENTS INCLUDING STORAGE) WITH (toast_tuple_target = 8160);"
+            "ALTER TABLE {part} ALTER {column} SET DEFAULT {owner};"
+            "COMMENT ON TABLE {part} IS 'The rows of one model or build.';"
+            + ("" if shard is None else "ALTER TABLE {part} ALTER shard SET DEFAULT {shard}"),
+            column=sql.Identifier(family.column),
+        )
+
+    def write(self, columns: Columns, packed: Collection[str] = ()) -> None:
+        with self.database.connection() as connection:
+            Copier(connection, self.name, list(columns), packed).write(zip(*columns.values(), strict=True))
+
+    def empty(self) -> None:
+        """Not by TRUNCATE, whose lock would stop queries that are planning."""
+        with self.database.connection() as connection:
+            connection.execute(sql.SQL("DELETE FROM {}").format(table(self.name)))
+            connection.execute(sql.SQL("VACUUM (TRUNCATE false) {}").format(table(self.name)))
+
+    def attach(self, key: str, *indexes: str) -> None:
+        self.execute(
+            ";".join([
+                f"ALTER TABLE {{part}} ADD PRIMARY KEY ({key})",
+                *(f"CREATE INDEX ON {{part}} {index}" for index in indexes),
+                "SET LOCAL default_statistics_target = 3; ANALYZE {part}",
+            ])
+        )  # fmt: skip
+        bounds = "IN ({owner})" if self._values["shard"] is None else "FROM ({owner}, {shard}) TO ({owner}, {shard} + 1)"
+        self.execute("ALTER TABLE {parent} ATTACH PARTITION {part} FOR VALUES " + bounds)
+
+    def execute(self, statements: str, **values: Any) -> None:
+        with self.database.transaction() as connection:
+            connection.execute("SELECT set_config('search_path', medline._search_path(), true)")
+            connection.execute(sql.SQL(statements).format(**self._values, **values))
+
+
+def drop_unused(connection: Connection, family: Family) -> None:
+    """Drop what killed runs left, and what was replaced and no open transaction can still see."""
+    names = {"owners": table(family.owners), "pointer": table(family.pointer), "column": sql.Identifier(family.column)}
+    unused = connection.execute(
+        sql.SQL(
+            """SELECT id FROM {owners}
+               WHERE id NOT IN (SELECT {column} FROM {pointer}) AND (finished_at IS NULL OR NOT EXISTS (
+                   SELECT FROM pg_stat_activity, {pointer} c
+                   WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename IS NOT NULL
+                     AND age(backend_xmin) >= age(c.xmin)))"""
+        ).format(**names)
+    ).fetchall()
+    for (owner,) in unused:
+        parts = connection.execute(
+            """SELECT relname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attname = %s
+               WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r' AND relname ~ %s ORDER BY relname ^@ %s DESC""",
+            [family.column, rf"^[a-z_]+_{owner}(_\d+)?$", family.sentinel],
+        ).fetchall()
+        # A drop locks readers out while it waits, so it gives up at once and leaves the rest to a later run.
+        with suppress(psycopg.errors.LockNotAvailable):
+            for (name,) in parts:
+                with connection.transaction():
+                    connection.execute(sql.SQL("SET LOCAL lock_timeout = 200; DROP TABLE {}").format(table(name)))
+            connection.execute(sql.SQL("DELETE FROM {owners} WHERE id = %s").format(**names), [owner])
+
+
+def switch(connection: Connection, family: Family, owner: int) -> None:
+    names = {"owners": table(family.owners), "pointer": table(family.pointer), "column": sql.Identifier(family.column)}
+    connection.execute(
+        sql.SQL(
+            """UPDATE {owners} SET finished_at = now() WHERE id = {owner};
+               INSERT INTO {pointer} VALUES (true, {owner}) ON CONFLICT (only_row) DO UPDATE SET {column} = {owner}"""
+        ).format(**names, owner=owner)
+    )

@@ -1,0 +1,97 @@
+"""Putting indexed citations that the model has not seen to it, and measuring its answers."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from indexer import progress
+from indexer.db.connection import Database
+from indexer.errors import InputError
+from indexer.formats import texts
+from indexer.formats.records import Citation, Heading, Text
+from indexer.headings import report
+from indexer.headings.hierarchy import Hierarchy
+from indexer.headings.report import Case, Measure
+from indexer.headings.settings import Method, Suggesting
+from indexer.headings.suggest import suggest
+
+_LEAST_SCORE = 0.02  # of the candidates that curves and calibration look at
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    measures: list[Measure]
+    cases: list[Case]  # one for each citation measured
+    trained_on: int  # citations left out because the model learned from them
+    unindexed: int  # citations left out because they have no headings
+
+    def plot(self, path: Path) -> None:
+        """Draw the precision-recall and calibration curves."""
+        from indexer.headings import plots
+
+        plots.draw(self.cases, path)
+
+
+def evaluate(database: Database, path: Path | None, method: Method | str) -> Evaluation:
+    database.rows("SELECT medline._current()")
+    citations = list({c.pmid: c for c in texts.citations(path)}.values() if path else _held_out(database))
+    truth = _descriptors(database, citations)
+    [[learned]] = database.rows(
+        """SELECT ARRAY(SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id)
+                        WHERE pmid = ANY(%b::bigint[]))""",
+        [[citation.pmid for citation in citations]],
+    )
+    indexed = {citation.pmid for citation in citations if truth[citation.pmid]}
+    fair = indexed - set(learned)
+    if not fair:
+        raise InputError(
+            f"{path}: the model learned from {len(indexed):,} of its citations, and the rest have no headings"
+            if path
+            else "no citations are held out; give a file, or run `indexer train --hold-out 0.1`"
+        )
+    chosen = [citation for citation in citations if citation.pmid in fair]
+
+    def cases(inputs: list[Text]) -> list[Case]:
+        answers = zip(chosen, _answers(database, inputs, Suggesting(method)), strict=True)
+        return [Case(truth[citation.pmid], *answer, citation.indexing_method) for citation, answer in answers]
+
+    whole = list(map(texts.from_citation, chosen))
+    with progress.step("Suggesting headings"):
+        measured, titles = cases(whole), cases([replace(text, abstract=None) for text in whole])
+    tree = database.rows("SELECT ui, tree_number FROM medline.descriptor_tree")
+    frequency = database.rows("SELECT ui, documents FROM medline._label JOIN medline._current_model USING (model_id)")
+    measures = report.report(measured, Hierarchy.from_tree_numbers(tree) if tree else None, dict(frequency))
+    measures += report.summary("titles only", titles)
+    return Evaluation(measures, measured, len(indexed - fair), len(citations) - len(indexed))
+
+
+def _answers(database: Database, inputs: list[Text], options: Suggesting) -> Iterable[tuple[set[str], dict[str, float]]]:
+    """What is suggested for each text by default, and the probabilities of its candidates."""
+    suggested = [{heading.ui for heading in answer.headings} for answer in suggest(database, inputs, options)]
+    if options.method == Method.PAPER:
+        return [(uis, {}) for uis in suggested]
+    candidates = suggest(database, inputs, replace(options, threshold=_LEAST_SCORE))
+    return zip(suggested, ({h.ui: h.score for h in answer.headings} for answer in candidates), strict=True)
+
+
+def _held_out(database: Database) -> Iterator[Citation]:
+    for pmid, title, abstract, journal, year, method, uis in database.rows(
+        """SELECT pmid, title, abstract, coalesce(journal, journal_abbreviation), year, indexing_method,
+                  ARRAY(SELECT ui FROM medline.heading h WHERE h.pmid = d.pmid)
+           FROM medline.held_out JOIN medline.document d USING (pmid) ORDER BY pmid"""
+    ):
+        headings = [Heading(ui, "", False, []) for ui in uis]
+        yield Citation(pmid, 1, title, abstract, journal=journal, year=year, indexing_method=method, headings=headings)
+
+
+def _descriptors(database: Database, citations: list[Citation]) -> dict[int, set[str]]:
+    """Each citation's true descriptors. A name that MeSH lacks stands for itself, and counts as missed."""
+    names = {heading.name for citation in citations for heading in citation.headings if not heading.ui}
+    known = dict(
+        database.rows(
+            """SELECT name, ui FROM unnest(%s::text[]) name
+               JOIN medline._mesh_terms ON kind = 'descriptor' AND term = lower(name COLLATE "C")""",
+            [list(names)],
+        )
+    )
+    return {c.pmid: {h.ui or known.get(h.name, h.name) for h in c.headings} for c in citations}

@@ -1,0 +1,49 @@
+"""For which citations each label is a plausible candidate. Its classifier needs to tell only those apart."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from scipy import sparse
+
+from indexer.headings.corpus import Corpus
+from indexer.headings.lsa import Floats
+
+_NEIGHBOURS = 30
+_BLOCK = 25_000  # rivals are sought within blocks, so that the time grows with the corpus and not with its square
+
+
+def candidates(corpus: Corpus, vectors: Floats) -> sparse.csr_array:
+    """Citations by labels: 2 where a citation carries the label, 1 where it only names it or its neighbours carry it."""
+    blocks = np.array_split(np.arange(len(vectors)), -(-len(vectors) // _BLOCK))
+    votes = sparse.vstack([_votes(vectors[block], corpus.carried[block]) for block in blocks], format="csr")
+    plausible = ((votes > 0.025) + (corpus.named > 0)).astype(np.float32).maximum(2 * corpus.carried)
+    qualifiers = sparse.diags_array(corpus.flagged.astype(np.float32)) @ plausible[:, corpus.descriptors :]
+    return sparse.hstack([plausible[:, : corpus.descriptors], qualifiers], format="csr")
+
+
+def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
+    count = min(_NEIGHBOURS, len(vectors) - 1)
+    parts = [_largest(vectors[at : at + 256] @ vectors.T, at, count) for at in range(0, len(vectors), 256)]
+    places, weights = np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts]).clip(1e-3) ** 6
+    weights /= weights.sum(axis=1, keepdims=True)
+    nearest = sparse.csr_array((weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2)
+    return nearest @ carried
+
+
+@numba.njit(cache=True, nogil=True)
+def _largest(similarities: Any, first_row: int, count: int) -> Any:
+    """The places and values of each row's largest entries, leaving out the diagonal."""
+    places = np.zeros((len(similarities), count), np.int32)
+    values = np.full((len(similarities), count), -2, np.float32)
+    for row in range(len(similarities)):
+        line, least = similarities[row], values[row, count - 1]
+        for column in range(len(line)):
+            if line[column] > least and column != first_row + row:
+                at = count - 1
+                while at > 0 and values[row, at - 1] < line[column]:
+                    values[row, at], places[row, at] = values[row, at - 1], places[row, at - 1]
+                    at -= 1
+                values[row, at], places[row, at] = line[column], column
+                least = values[row, count - 1]
+    return places, values
