@@ -13,7 +13,8 @@ BEGIN
             SELECT term UNION ALL
             SELECT concat_ws(' ', split_part(term, ', ', 3), split_part(term, ', ', 2), split_part(term, ', ', 1))
             WHERE kind = 'descriptor' AND term LIKE '%, %' AND term NOT LIKE '%, %, %, %') un_inverted (spelling)
-        WHERE length(term) BETWEEN CASE kind WHEN 'concept' THEN 4 ELSE 2 END AND 80
+        WHERE length(term) BETWEEN CASE kind WHEN 'concept' THEN 4 ELSE 2 END AND CASE kind WHEN 'concept' THEN 50 ELSE 80 END
+          AND (kind = 'descriptor' OR term NOT LIKE '%(%(%' AND term NOT LIKE '%,%-%-%-%')  -- no text spells these alike
     ), usable AS (
         SELECT * FROM spelled WHERE cardinality(words) <= 8 AND ('a' <= ANY (words) OR array_to_string(words, '') ~ '[a-z]')
     )

@@ -63,18 +63,16 @@ COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector 
 
 CREATE OR REPLACE FUNCTION medline._neighbours(model medline._model, encoded medline._encoding, exclude_pmid bigint)
 RETURNS medline._neighbour[]
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 40 SET enable_seqscan = off SET enable_sort = off AS $$
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 40 SET enable_seqscan = off SET enable_sort = off
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    neighbours medline._neighbour[] := '{}';
+    topics halfvec := encoded.embedding;
+    terms sparsevec := encoded.features;
 BEGIN
-    IF encoded.embedding IS NOT NULL THEN
-        EXECUTE format(
-            'SELECT ARRAY(SELECT ROW(pmid, greatest(-(embedding <#> $1), 0.001), 0.001 - (features <#> $2), uis)::medline._neighbour
-                          FROM medline._example_%s WHERE pmid IS DISTINCT FROM $3 ORDER BY embedding::halfvec(%s) <#> $1 LIMIT 36)',
-            model.id, model.topics)
-        INTO neighbours USING encoded.embedding, encoded.features, exclude_pmid;
-    END IF;
-    RETURN neighbours;
+    RETURN ARRAY(
+        SELECT ROW(pmid, greatest(-(embedding <#> topics), 0.001), 0.001 - (features <#> terms), uis)::medline._neighbour
+        FROM medline._example WHERE model_id = model.id AND pmid IS DISTINCT FROM exclude_pmid AND topics IS NOT NULL
+        ORDER BY embedding <#> topics LIMIT 36);
 END $$;
 COMMENT ON FUNCTION medline._neighbours IS 'The indexed citations nearest to a text.';
 

@@ -19,7 +19,7 @@ def vectors(index, query):
 
 
 def exact_similarities(index, text):
-    terms = vectors(index, "SELECT key, embedding FROM medline._term WHERE embedding IS NOT NULL")
+    terms = vectors(index, "SELECT key, embedding FROM medline._word")
     query = sum(terms[word] for word in index.sql(KEYS, [text])[0][0] if word in terms)
     documents = vectors(index, "SELECT pmid, embedding FROM medline.document_vector")
     return {pmid: vector @ query / np.linalg.norm(query) for pmid, vector in documents.items()}

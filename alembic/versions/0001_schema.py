@@ -424,19 +424,13 @@ def upgrade() -> None:
         schema="medline",
         comment="The names of descriptors and supplementary concepts as stemmed words, for finding them in a text.",
     )
-    op.create_index("_name_key", "_name", ["key"], schema="medline")
+    op.create_index("_name_key", "_name", ["key"], schema="medline", postgresql_using="hash")
     op.create_table(
         "_model",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the model."),
         sa.Column("settings", postgresql.JSONB(), nullable=False, comment="The options that it was trained with."),
         sa.Column("documents", sa.Integer(), nullable=True, comment="How many citations it was trained on."),
         sa.Column("dimensions", sa.SmallInteger(), nullable=True, comment="Dimensions of its LSA space."),
-        sa.Column(
-            "topics",
-            sa.SmallInteger(),
-            nullable=True,
-            comment="Dimensions of the space in which the ranked method finds neighbours.",
-        ),
         sa.Column(
             "eras",
             postgresql.ARRAY(sa.Integer()),
@@ -479,14 +473,17 @@ def upgrade() -> None:
         sa.Column("feature", sa.Integer(), nullable=False, comment="Its place in a sparse vector, from 1."),
         sa.Column("weight", sa.REAL(), nullable=False, comment="Its IDF, times the weight of its kind."),
         sa.Column("topic", VECTOR(), nullable=True, comment="Its vector in the space of topics."),
-        sa.Column(
-            "embedding",
-            VECTOR(),
-            nullable=True,
-            comment="A word's vector in the LSA space, already multiplied by its IDF.",
-        ),
         schema="medline",
         comment="The terms that a model knows, of the kinds that _terms finds.",
+        postgresql_partition_by="LIST (model_id)",
+    )
+    op.create_table(
+        "_word",
+        sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
+        sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the word's stem."),
+        sa.Column("embedding", VECTOR(), nullable=False, comment="Its vector, already multiplied by its IDF."),
+        schema="medline",
+        comment="The words of the paper's LSA space.",
         postgresql_partition_by="LIST (model_id)",
     )
     op.create_table(
@@ -509,7 +506,9 @@ def upgrade() -> None:
         sa.Column("model_id", sa.Integer(), nullable=False, comment="The model."),
         sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
         sa.Column("uis", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="Its descriptors."),
-        sa.Column("embedding", HALFVEC(), nullable=True, comment="Its vector in the space of topics, of length 1."),
+        sa.Column(
+            "embedding", HALFVEC(dim=200), nullable=True, comment="Its vector in the space of topics, of length 1."
+        ),
         sa.Column("features", SPARSEVEC(), nullable=False, comment="Its weighted terms, of length 1."),
         schema="medline",
         comment="The pool of indexed citations that vote on headings.",

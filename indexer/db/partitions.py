@@ -47,14 +47,12 @@ class Partition:
             connection.execute(sql.SQL("DELETE FROM {}").format(table(self.name)))
             connection.execute(sql.SQL("VACUUM (TRUNCATE false) {}").format(table(self.name)))
 
-    def attach(self, key: str, *indexes: str) -> None:
-        self.execute(
-            ";".join([
-                f"ALTER TABLE {{part}} ADD PRIMARY KEY ({key})",
-                *(f"CREATE INDEX ON {{part}} {index}" for index in indexes),
-                "SET LOCAL default_statistics_target = 3; ANALYZE {part}",
-            ])
-        )  # fmt: skip
+    def attach(self, *indexes: str, primary_key: str | None = None) -> None:
+        if primary_key:
+            self.execute(f"ALTER TABLE {{part}} ADD PRIMARY KEY ({primary_key})")
+        for index in indexes:
+            self.execute(f"CREATE INDEX ON {{part}} {index}")
+        self.execute("SET LOCAL default_statistics_target = 3; ANALYZE {part}")
         bounds = "IN ({owner})" if self._values["shard"] is None else "FROM ({owner}, {shard}) TO ({owner}, {shard} + 1)"
         self.execute("ALTER TABLE {parent} ATTACH PARTITION {part} FOR VALUES " + bounds)
 

@@ -96,7 +96,7 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     carried: list[list[int]] = []
     major, named = [], []
     with progress.step("Reading terms", len(pmids)) as advance:
-        for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250)):
+        for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250), parallel.cores() + 1):
             terms.append(_Terms.of([row[1] for row in rows]))
             for pmid, _, names, year, journal, abbreviation, written in rows:
                 headings = [heading.split("/") for heading in (written or "").split()]

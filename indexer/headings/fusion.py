@@ -4,14 +4,12 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
-from threadpoolctl import threadpool_limits
 
 from indexer import parallel, progress
 from indexer.db.vectors import unpack
@@ -102,8 +100,8 @@ def _row(matrix: Any, row: int, uis: NDArray[np.str_]) -> set[str]:
 
 def fit_all(lessons: dict[str, Lessons], seed: int) -> dict[str, Network]:
     taught = {name: lesson for name, lesson in lessons.items() if len(lesson.answers) > 1}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning), threadpool_limits(1):
-        return dict(zip(taught, parallel.in_threads(partial(fit, seed=seed), taught.values()), strict=True))
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return {name: fit(lesson, seed) for name, lesson in taught.items()}
 
 
 def fit(lessons: Lessons, seed: int) -> Network:

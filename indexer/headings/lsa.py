@@ -12,6 +12,7 @@ from indexer.errors import InputError
 from indexer.headings.corpus import Corpus
 
 MOST_WORDS = 100_000
+TOPICS = 200  # the width of medline._example.embedding
 _COPIES_FROM = [1, 2, 5]  # as in medline._encode, which can add vectors but not scale them
 _SAMPLE = 60_000  # citations enough to fix the directions of a space
 Floats = NDArray[np.float32]
@@ -42,8 +43,9 @@ def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
     carried = corpus.carried[:known, : corpus.descriptors]
     used = document_frequency(carried)
     headings = unit_rows(carried[:, used > 0] @ sparse.diags_array(np.log1p(known / used[used > 0], dtype=np.float32)))
-    basis, strengths = _svd(sparse.hstack([weighted[:known], headings]), dimensions, seed)
+    basis, strengths = _svd(sparse.hstack([weighted[:known], headings]), min(dimensions, TOPICS), seed)
     basis = basis[: len(terms)] / np.sqrt(strengths + 1e-3 * strengths[0], dtype=np.float32)
+    basis = np.pad(basis, [(0, 0), (0, TOPICS - len(strengths))])
     return Space(terms, basis * idf[:, None], unit_rows(weighted @ basis))
 
 

@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict
 
+from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from indexer import parallel
@@ -22,14 +23,13 @@ class Draft:
         with database.locked(Lock.LOAD) as connection:  # every later load sees a model, and queues its changes
             settings = Jsonb(asdict(training))
             self.id = scalar(connection, "INSERT INTO medline._model (settings) VALUES (%s) RETURNING id", [settings])
+        [[stored]] = database.rows("SELECT count(*) FROM medline._citation")
+        self.shards = max(1, math.ceil((stored - training.sample) / SHARD_SIZE))
+        self.describe(shards=self.shards)
 
-    def describe(self, documents: int, dimensions: int, topics: int, terms: int, eras: list[int]) -> None:
-        [[stored]] = self.database.rows("SELECT count(*) FROM medline._citation")
-        self.shards = max(1, math.ceil((stored - documents) / SHARD_SIZE))
-        self.database.rows(
-            "UPDATE medline._model SET (documents, dimensions, topics, terms, eras, shards) = (%s, %s, %s, %s, %s, %s) WHERE id = %s",
-            [documents, dimensions, topics, terms, eras, self.shards, self.id],
-        )
+    def describe(self, **columns: int | list[int]) -> None:
+        for name, value in columns.items():
+            self.database.rows(sql.SQL("UPDATE medline._model SET {} = %s WHERE id = %s").format(sql.Identifier(name)), [value, self.id])
 
     def partition(self, parent: str, shard: int | None = None) -> Partition:
         return Partition(self.database, MODELS, self.id, parent, shard)
@@ -42,7 +42,7 @@ class Draft:
         else:
             part = self._added[parent] = self.partition(parent)
             part.write(columns)
-            part.attach(next(iter(columns)))
+            part.attach(f"USING hash ({next(iter(columns))})")  # a look-up reads one page of it, and three of a B-tree
 
     def publish(self) -> None:
         with self.database.locked(Lock.LOAD) as connection, connection.transaction():
@@ -53,6 +53,6 @@ class Draft:
             partitions.switch(connection, MODELS, self.id)
 
 
-def attach_vectors(part: Partition, dimensions: int) -> None:
+def attach_vectors(part: Partition, column: str) -> None:
     part.execute("ALTER TABLE {part} SET (parallel_workers = {helpers})", helpers=parallel.cores() - 1)
-    part.attach("pmid", f"USING hnsw ((embedding::halfvec({dimensions})) halfvec_ip_ops) WITH (m = 12, ef_construction = 48)")
+    part.attach(f"USING hnsw ({column} halfvec_ip_ops) WITH (m = 12, ef_construction = 48)", primary_key="pmid")

@@ -31,5 +31,5 @@ table(
     optional("preferred", Boolean, "Whether this is the preferred name."),
     optional("acronym", Code, "The spelling that a text must have, for a name that is a few capitals."),
     optional("related", Codes, "The tree numbers just above a descriptor, or the descriptors that a concept maps to."),
-    Index("_name_key", "key"),
+    Index("_name_key", "key", postgresql_using="hash"),
 )

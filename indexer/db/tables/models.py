@@ -21,7 +21,6 @@ table(
     required("settings", JSONB, "The options that it was trained with."),
     optional("documents", Integer, "How many citations it was trained on."),
     optional("dimensions", SmallInteger, "Dimensions of its LSA space."),
-    optional("topics", SmallInteger, "Dimensions of the space in which the ranked method finds neighbours."),
     optional("eras", ARRAY(Integer), "The years that divide its citations into eras of about equal size."),
     optional("terms", Integer, "How many terms it knows."),
     optional("shards", SmallInteger, "Partitions that hold the vectors of citations outside its pool."),
@@ -49,7 +48,13 @@ part(
     required("feature", Integer, "Its place in a sparse vector, from 1."),
     required("weight", REAL, "Its IDF, times the weight of its kind."),
     optional("topic", VECTOR(), "Its vector in the space of topics."),
-    optional("embedding", VECTOR(), "A word's vector in the LSA space, already multiplied by its IDF."),
+)
+
+part(
+    "_word",
+    "The words of the paper's LSA space.",
+    required("key", BigInteger, "Hash of the word's stem."),
+    required("embedding", VECTOR(), "Its vector, already multiplied by its IDF."),
 )
 
 part(
@@ -66,7 +71,7 @@ part(
     "The pool of indexed citations that vote on headings.",
     required("pmid", BigInteger, PMID),
     required("uis", Codes, "Its descriptors."),
-    optional("embedding", HALFVEC(), "Its vector in the space of topics, of length 1."),
+    optional("embedding", HALFVEC(200), "Its vector in the space of topics, of length 1."),
     required("features", SPARSEVEC(), "Its weighted terms, of length 1."),
 )
 
