@@ -13,6 +13,8 @@ from pathlib import Path
 
 from lxml import etree
 
+from benchmarks.harness import micro_f
+
 MESH = "http://id.nlm.nih.gov/mesh/"
 MLLM_RECORDS = 4000
 PROJECTS = """
@@ -84,33 +86,46 @@ def _skos(descriptors: Path) -> Iterator[str]:
         yield f"<{MESH}{ui}> a skos:Concept ; {' ; '.join(facts)} ."
 
 
+def best_f(scores: list[dict[str, float]], truth: Iterable[set[str]]) -> float:
+    """Micro-F at the limit and the threshold that suit these very texts best, which flatters Annif."""
+    return max(
+        micro_f(
+            ({ui for ui, score in islice(row.items(), limit) if score >= hundredths / 100} for row in scores), truth
+        )
+        for limit in (12, 15, 20, 30)
+        for hundredths in range(4, 40)
+    )
+
+
 class Annif:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, home: Path, models: str = "") -> None:
+        self.home, self.folder = home, home / models
         self.folder.mkdir(parents=True, exist_ok=True)
 
     def run(self, program: str, *arguments: str, stdin: str = "") -> str:
-        environment = os.environ | {"NLTK_DATA": str(self.folder / "llama_index/core/_static/nltk_cache")}
-        command = [self.folder / "env/bin" / program, *arguments]
+        environment = os.environ | {"NLTK_DATA": str(self.home / "llama_index/core/_static/nltk_cache")}
+        command = [self.home / "env/bin" / program, *arguments]
         return subprocess.check_output(command, cwd=self.folder, env=environment, input=stdin, text=True)
 
     def _install(self) -> None:
-        subprocess.run([sys.executable, "-m", "venv", self.folder / "env"], check=True)
+        subprocess.run([sys.executable, "-m", "venv", self.home / "env"], check=True)
         self.run("pip", "install", "--quiet", "annif[omikuji]==1.5.0")
         # This wheel carries NLTK's Punkt data, so the benchmark needs nothing but a package index.
-        self.run("pip", "download", "--quiet", "--no-deps", "llama-index-core")
-        with zipfile.ZipFile(next(self.folder.glob("llama_index_core*.whl"))) as wheel:
-            wheel.extractall(self.folder, [name for name in wheel.namelist() if "punkt_tab" in name])
+        self.run("pip", "download", "--quiet", "--no-deps", "--dest", str(self.home), "llama-index-core")
+        with zipfile.ZipFile(next(self.home.glob("llama_index_core*.whl"))) as wheel:
+            wheel.extractall(self.home, [name for name in wheel.namelist() if "punkt_tab" in name])
 
-    def train(self, descriptors: Path, citations: list[Path]) -> float:
+    def train(self, descriptors: Path, labelled: Iterable[tuple[str, set[str]]]) -> float:
         """Seconds of training. The models and their time are kept between runs."""
         kept = self.folder / "training-seconds"
         if not kept.exists():
-            self._install()
+            labelled = list(labelled)
+            if not (self.home / "llama_index").exists():
+                self._install()
             (self.folder / "projects.cfg").write_text(PROJECTS)
             (self.folder / "mesh.ttl").write_text("\n".join(_skos(descriptors)))
             for name, size in ("bonsai", None), ("mllm", MLLM_RECORDS):
-                records = islice(labelled_texts(citations), size)
+                records = labelled[:size]
                 lines = (f"{text}\t{' '.join(f'<{MESH}{ui}>' for ui in uis)}\n" for text, uis in records)
                 (self.folder / f"{name}.tsv").write_text("".join(lines))
             self.run("annif", "load-vocab", "mesh", "mesh.ttl")

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,12 +39,24 @@ def rate(what: str, ours: float, peer_name: str, peer: float) -> Figure:
     return Figure(what, f"{ours:,.0f}", f"{peer_name}: {peer:,.0f}", f"{ours / peer:.1f}×")
 
 
-def fresh_database(name: str, template: str = "template1") -> str:
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def micro_f(suggested: Iterable[set], truth: Iterable[set]) -> float:
+    pairs = list(zip(suggested, truth, strict=True))
+    return 2 * sum(len(ours & true) for ours, true in pairs) / sum(len(ours) + len(true) for ours, true in pairs)
+
+
+def fresh_database(name: str, template: str = "template1", schema: bool = True) -> str:
     SERVER.start()
     with connect(SERVER.url()) as connection:
         connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
         connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
-    indexer(SERVER.url(name), "db", "upgrade")
+    if schema:
+        indexer(SERVER.url(name), "db", "upgrade")
     return SERVER.url(name)
 
 

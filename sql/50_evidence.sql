@@ -63,7 +63,7 @@ COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector 
 
 CREATE OR REPLACE FUNCTION medline._neighbours(model medline._model, encoded medline._encoding, exclude_pmid bigint)
 RETURNS medline._neighbour[]
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 40 SET enable_seqscan = off SET enable_sort = off
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 44 SET enable_seqscan = off SET enable_sort = off
 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     topics halfvec := encoded.embedding;
@@ -72,7 +72,7 @@ BEGIN
     RETURN ARRAY(
         SELECT ROW(pmid, greatest(-(embedding <#> topics), 0.001), 0.001 - (features <#> terms), uis)::medline._neighbour
         FROM medline._example WHERE model_id = model.id AND pmid IS DISTINCT FROM exclude_pmid AND topics IS NOT NULL
-        ORDER BY embedding <#> topics LIMIT 36);
+        ORDER BY embedding <#> topics LIMIT 40);
 END $$;
 COMMENT ON FUNCTION medline._neighbours IS 'The indexed citations nearest to a text.';
 
@@ -143,7 +143,7 @@ BEGIN
         SELECT ui, coalesce(near, 0) AS near, coalesce(alike, 0) AS alike, evidence AS as_named,
                coalesce((journal_counts -> ui)::float8, 0) AS in_journal
         FROM (SELECT ui, sum(near) AS near, sum(alike) AS alike FROM voted GROUP BY ui) votes FULL JOIN named USING (ui)
-        WHERE near + alike > 0.045 OR evidence IS NOT NULL
+        WHERE near + alike > 0.038 OR evidence IS NOT NULL
         OFFSET 0
     )
     SELECT ui COLLATE "default", of_text || coalesce(as_named, '[0,0,0,0,0,0,0,0,0,0,0,0]') || ARRAY[

@@ -29,7 +29,7 @@ def test_sql_command_line_and_python_agree(trained, cli, content):
     first, second = map(
         json.loads, cli(trained, "suggest", "-", "--format", "jsonl", stdin=content).stdout.splitlines()
     )
-    in_sql = trained.sql("SELECT ui, name, score FROM medline.suggest_mesh_paper('Asthma', 'wheeze, airway')")
+    in_sql = trained.sql("SELECT ui, name, score FROM medline.suggest_mesh('Asthma', 'wheeze, airway')")
     assert [(h["ui"], h["name"], h["score"]) for h in first["headings"]] == in_sql != []
     assert [(h.ui, h.name, h.score) for h in trained.suggest("Asthma", "wheeze, airway")] == in_sql
     assert (first["id"], second) == ("a", {"id": "b", "headings": []})

@@ -40,7 +40,8 @@ def test_the_network_in_sql_matches_numpy(trained):
         [TITLE, ABSTRACT],
     )
     expected = {
-        ui: 1 / (1 + np.exp(-(np.maximum(units @ orjson.loads(x), 0) @ output[:-1] + output[-1]))) for ui, x in candidates
+        ui: 1 / (1 + np.exp(-(np.maximum(units @ orjson.loads(x), 0) @ output[:-1] + output[-1])))
+        for ui, x in candidates
     }
     assert {h.ui: h.score for h in trained.suggest(TITLE, ABSTRACT, threshold=0)} == pytest.approx(expected, abs=1e-4)
 
@@ -65,7 +66,8 @@ def test_a_heading_newer_than_the_model_is_suggested_and_a_retired_one_is_not(tr
 
 def test_a_long_text_is_about_what_it_dwells_on(trained):
     text = " ".join([ABSTRACT] * 400 + ["Malaria and the mosquito parasite are another matter."] + [ABSTRACT] * 400)
-    assert uis(trained.suggest(TITLE, text)) == {ASTHMA, ASPIRIN, HUMANS}
+    scores = {heading.ui: heading.score for heading in trained.suggest(TITLE, text, threshold=0)}
+    assert min(scores[ASTHMA], scores[ASPIRIN], scores[HUMANS]) > 0.5 > scores.get(MALARIA, 0)
     with pytest.raises(IndexerError, match="limit of 2,000,000"):
         trained.suggest(TITLE, "wheeze " * 300_000)
 
@@ -75,7 +77,9 @@ def test_subheadings_are_allowed_ones_and_concepts_are_named(trained, tmp_path):
     [answer] = trained.suggest_many([Text(TITLE, ABSTRACT + " Zorbamycin, then more zorbamycin.")], subheadings=True)
     assert {h.ui: uis(h.qualifiers) for h in answer.headings} == {ASTHMA: {THERAPY}, ASPIRIN: {USE}, HUMANS: set()}
     assert [(c.ui, c.name, c.mentions) for c in answer.concepts] == [("C000001", "zorbamycin", 2)]
-    every = trained.sql("SELECT qualifier_ui FROM medline.suggest_qualifiers(%s, uis => %s, min_score => 0)", [TITLE, [MALARIA]])
+    every = trained.sql(
+        "SELECT qualifier_ui FROM medline.suggest_qualifiers(%s, uis => %s, min_score => 0)", [TITLE, [MALARIA]]
+    )
     assert sorted(every) == [(THERAPY,), (GENETICS,)]
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _FILES = "pubmed20n0014.xml.gz", "pubmed21n1298.xml.gz"
 _QUERIES = (
-    "SELECT * FROM medline.suggest_mesh_paper('Insulin resistance in obese children')",
+    "SELECT * FROM medline.suggest_mesh('Insulin resistance in obese children')",
     "SELECT title, similarity FROM medline.similar_documents('bacterial meningitis') JOIN medline.document USING (pmid)",
 )
 
@@ -34,8 +34,8 @@ def demo() -> None:
         say("Loading two of NLM's files, courtesy of the U.S. National Library of Medicine")
         for loaded in index.load(*files):
             report(loaded)
-        say("Training, with 1,000 indexed citations held out")
-        index.train(Training(hold_out=1000))
+        say("Training, with 500 indexed citations held out")
+        index.train(Training(hold_out=500))
         _show_headings(index)
     print("\nTry next:")
     for query in _QUERIES:
@@ -51,20 +51,13 @@ def nlm_files() -> list[Path]:
 
 
 def _show_headings(index: "Index") -> None:
-    from indexer.api import Text
-
-    held_out = index.sql(
-        """SELECT title, abstract, pmid,
+    for pmid, title, abstract, nlm in index.sql(
+        """SELECT pmid, title, abstract,
                   (SELECT json_object_agg(ui, name) FROM medline.heading h JOIN medline.descriptor USING (ui) WHERE h.pmid = d.pmid)
-           FROM medline.held_out JOIN medline.document d USING (pmid) WHERE abstract IS NOT NULL ORDER BY pmid"""
-    )
-    answers = index.suggest_many(Text(title, abstract, pmid=pmid) for title, abstract, pmid, _ in held_out)
-    hits = total = 0
-    for place, ((title, _, pmid, nlm), answer) in enumerate(zip(held_out, answers, strict=True)):
-        hits += sum(h.ui in nlm for h in answer.headings)
-        total += len(nlm) + len(answer.headings)
-        if place < 2:
-            print(f"\nPMID {pmid}: {title}\n")
-            rows = [(h.name, h.score, "yes" if nlm.pop(h.ui, None) else "") for h in answer.headings]
-            show(["Heading", "Our score", "NLM"], [*rows, *((name, None, "yes") for name in nlm.values())])
-    print(f"\nMicro-F on {len(held_out)} held-out abstracts: {2 * hits / total:.3f}")
+           FROM medline.held_out JOIN medline.document d USING (pmid) WHERE abstract IS NOT NULL ORDER BY pmid LIMIT 2"""
+    ):
+        print(f"\nPMID {pmid}: {title}\n")
+        rows = [(h.name, h.score, "yes" if nlm.pop(h.ui, None) else "") for h in index.suggest(title, abstract)]
+        show(["Heading", "Our score", "NLM"], [*rows, *((name, None, "yes") for name in nlm.values())])
+    [score] = [row.value for row in index.evaluate().measures if (row.group, row.measure) == ("all", "micro_f")]
+    print(f"\nMicro-F on the held-out citations, half of them titles only, with no MeSH file loaded: {score:.3f}")

@@ -40,7 +40,9 @@ def suggest(
     limit: Annotated[int | None, typer.Option(help="Most headings for a text.")] = None,
     threshold: Annotated[float | None, typer.Option(help="Least score. By default the model decides.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Connections to use. By default one for each core.")] = None,
-    output: Annotated[Output, typer.Option("--format", case_sensitive=False, help="How to print the result.")] = Output.TABLE,
+    output: Annotated[
+        Output, typer.Option("--format", case_sensitive=False, help="How to print the result.")
+    ] = Output.TABLE,
     database: DatabaseUrl = None,
 ) -> None:
     """Suggest MeSH headings for new texts."""
@@ -48,7 +50,13 @@ def suggest(
         raise InputError("give either a file, - for standard input, or --text")
     with open_index(database) as index:
         answers = index.suggest_many(
-            _texts(file, text), method=method, limit=limit, threshold=threshold, explain=explain, subheadings=subheadings, jobs=jobs
+            _texts(file, text),
+            method=method,
+            limit=limit,
+            threshold=threshold,
+            explain=explain,
+            subheadings=subheadings,
+            jobs=jobs,
         )
         if output is Output.BIOASQ:
             print(export.to_json({"documents": list(map(_submission, answers))}))

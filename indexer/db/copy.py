@@ -24,7 +24,8 @@ class Copier:
         described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
         known = connection.adapters.types
         self._types = [
-            column.type_code if known.get(column.type_code) and column.name not in packed else known["bytea"].oid for column in described or ()
+            column.type_code if known.get(column.type_code) and column.name not in packed else known["bytea"].oid
+            for column in described or ()
         ]
         self._statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT BINARY)").format(table(name), names)
 

@@ -53,7 +53,9 @@ class Partition:
         for index in indexes:
             self.execute(f"CREATE INDEX ON {{part}} {index}")
         self.execute("SET LOCAL default_statistics_target = 3; ANALYZE {part}")
-        bounds = "IN ({owner})" if self._values["shard"] is None else "FROM ({owner}, {shard}) TO ({owner}, {shard} + 1)"
+        bounds = (
+            "IN ({owner})" if self._values["shard"] is None else "FROM ({owner}, {shard}) TO ({owner}, {shard} + 1)"
+        )
         self.execute("ALTER TABLE {parent} ATTACH PARTITION {part} FOR VALUES " + bounds)
 
     def execute(self, statements: str, **values: Any) -> None:

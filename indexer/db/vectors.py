@@ -29,7 +29,11 @@ def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
     matrix.sort_indices()
     indices, values = matrix.indices.astype(">i4"), matrix.data.astype(">f4")
     for start, stop in pairwise(matrix.indptr.tolist()):
-        yield struct.pack(">iii", matrix.shape[1], stop - start, 0) + indices[start:stop].tobytes() + values[start:stop].tobytes()
+        yield (
+            struct.pack(">iii", matrix.shape[1], stop - start, 0)
+            + indices[start:stop].tobytes()
+            + values[start:stop].tobytes()
+        )
 
 
 def unpack(packed: bytes) -> NDArray[np.float32]:

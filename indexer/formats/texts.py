@@ -91,4 +91,11 @@ def _from_row(row: Mapping[str, Any]) -> Text:
             (str(row[key]).replace("\0", " ") for key in _COLUMNS[field] if row.get(key) not in (None, "")), None
         )
 
-    return Text(value("title"), value("abstract"), value("id"), value("journal"), conventions.pmid(value("pmid")), conventions.year(value("year")))
+    return Text(
+        value("title"),
+        value("abstract"),
+        value("id"),
+        value("journal"),
+        conventions.pmid(value("pmid")),
+        conventions.year(value("year")),
+    )

@@ -43,7 +43,10 @@ class Trainer:
     def fit(self, known: int, epochs: int) -> Classifiers:
         groups = parallel.batched(range(self._by_label.shape[1]), _GROUP)
         parts = list(parallel.in_threads(partial(self._fit_group, known, epochs), groups))
-        return Classifiers(sparse.vstack([part.weights for part in parts], format="csr"), np.concatenate([part.biases for part in parts]))
+        return Classifiers(
+            sparse.vstack([part.weights for part in parts], format="csr"),
+            np.concatenate([part.biases for part in parts]),
+        )
 
     def _fit_group(self, known: int, epochs: int, labels: list[int]) -> Classifiers:
         features, by_label = self._features, self._by_label
@@ -56,9 +59,15 @@ class Trainer:
             rows, signs = by_label.indices[span].astype(np.int32), 2 * by_label.data[span] - 3
             if not (positives := np.count_nonzero(signs > 0)):
                 continue
-            used, values, biases[place] = _svm(features.indptr, features.indices, features.data, rows, signs, self._duals[span], epochs, scratch)
+            used, values, biases[place] = _svm(
+                features.indptr, features.indices, features.data, rows, signs, self._duals[span], epochs, scratch
+            )
             size = int(np.clip(45 * positives**0.6, 180, 4000))
-            kept = np.argpartition(np.abs(values) * self._reach[used], -size)[-size:] if len(used) > size else np.arange(len(used))
+            kept = (
+                np.argpartition(np.abs(values) * self._reach[used], -size)[-size:]
+                if len(used) > size
+                else np.arange(len(used))
+            )
             terms[place], weights[place] = used[kept], values[kept]
         parts = np.concatenate(weights), np.concatenate(terms), np.cumsum([0, *map(len, terms)])
         return Classifiers(sparse.csr_array(parts, (len(labels), features.shape[1])).sorted_indices(), biases)
@@ -73,9 +82,12 @@ def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any
     weights, typical = scratch[:, 0], scratch[:, 1]
     _find_typical(starts, terms, rows, signs, typical)
     norms, changed, bias = np.zeros(len(rows), np.float32), duals > 0, 0.0
+    np.random.seed(len(rows))
     for epoch in range(-1, epochs):  # the first round only turns the given duals into weights
-        for at in range(len(rows)):
-            if duals[at] == 0 and epoch != 0 and epoch != epochs - 1:  # one that is safely right is checked again at the end
+        for at in np.random.permutation(len(rows)):  # a fixed order converges far more slowly
+            if (
+                duals[at] == 0 and epoch != 0 and epoch != epochs - 1
+            ):  # one that is safely right is checked again at the end
                 continue
             span = range(np.uint64(starts[rows[at]]), np.uint64(starts[rows[at] + 1]))
             step = duals[at]
@@ -96,7 +108,7 @@ def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any
             for entry in span:
                 term = np.uint32(terms[entry])
                 weights[term] += step * values[entry] * _freedom(typical[term])
-    used, found, count = np.empty(len(weights), np.int32), np.empty(len(weights), np.float32), 0
+    used, found, count = np.empty(len(weights) + 1, np.int32), np.empty(len(weights) + 1, np.float32), 0
     for row in rows[changed | (signs > 0)]:
         for term in terms[starts[row] : starts[row + 1]]:
             used[count], found[count] = term, weights[term]

@@ -117,7 +117,20 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     )
     is_content = (kinds == b"w") & ~np.isin(keys, ignored)
     matrices = [_indicator(rows, len(labels)) for rows in (carried, major, named)]
-    return Corpus(found, journals, np.array(years, np.int32), keys, kinds, is_content, counts, labels, matrices[0], matrices[1], matrices[2], np.concatenate(pairs))
+    return Corpus(
+        found,
+        journals,
+        np.array(years, np.int32),
+        keys,
+        kinds,
+        is_content,
+        counts,
+        labels,
+        matrices[0],
+        matrices[1],
+        matrices[2],
+        np.concatenate(pairs),
+    )
 
 
 def _labels(database: Database, training: Training) -> list[Label]:
@@ -145,14 +158,18 @@ class _Terms(NamedTuple):
         kinds = np.empty(len(keys), "S1")
         kinds[columns] = terms["kind"]
         starts = np.cumsum([0, *(len(row) // _TERM.itemsize for row in packed)], dtype=np.int32)
-        counts = sparse.csr_array((np.ones(len(terms), np.float32), columns.astype(np.int32), starts), (len(packed), len(keys)))
+        counts = sparse.csr_array(
+            (np.ones(len(terms), np.float32), columns.astype(np.int32), starts), (len(packed), len(keys))
+        )
         counts.sum_duplicates()
         return cls(keys, kinds, counts.copy())
 
 
 def _count(batches: list[_Terms], fewest: int) -> tuple[NDArray[np.int64], NDArray[np.bytes_], sparse.csr_array]:
     """One vocabulary for all batches, without the terms that too few citations hold."""
-    keys, frequency = np.unique(np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True)
+    keys, frequency = np.unique(
+        np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True
+    )
     names = np.concatenate([batch.keys[np.isin(batch.kinds, [b"l", b"c"])] for batch in batches])
     often = frequency >= fewest
     often[np.searchsorted(keys, np.unique(names))] = True  # one citation that names a heading already tells much

@@ -65,7 +65,9 @@ def evaluate(database: Database, path: Path | None, method: Method | str) -> Eva
     return Evaluation(measures, measured, len(indexed - fair), len(citations) - len(indexed))
 
 
-def _answers(database: Database, inputs: list[Text], options: Suggesting) -> Iterable[tuple[set[str], dict[str, float]]]:
+def _answers(
+    database: Database, inputs: list[Text], options: Suggesting
+) -> Iterable[tuple[set[str], dict[str, float]]]:
     """What is suggested for each text by default, and the probabilities of its candidates."""
     suggested = [{heading.ui for heading in answer.headings} for answer in suggest(database, inputs, options)]
     if options.method == Method.PAPER:

@@ -61,7 +61,9 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[str, Lessons]:
     def fetch(batch: list[_Request]) -> list[tuple[_Request, Any]]:
         rows, *options = map(list, zip(*batch, strict=True))
         with draft.database.connection() as connection:
-            answers = connection.execute(_EVIDENCE, [[corpus.pmids[row] for row in rows], *options, draft.id], binary=True)
+            answers = connection.execute(
+                _EVIDENCE, [[corpus.pmids[row] for row in rows], *options, draft.id], binary=True
+            )
             return list(zip(batch, answers, strict=True))
 
     uis = np.array([label.ui for label in corpus.labels])
@@ -91,7 +93,9 @@ def _requests(corpus: Corpus, first: int) -> Iterator[_Request]:
     rows = range(first, len(corpus.pmids))
     qualified = set(first + np.flatnonzero(corpus.flagged[first:])[:_QUALIFIED])
     yield from (_Request(row, True, row % 8 > 1, row % 8 > 0, row in qualified) for row in rows)
-    yield from (_Request(row, False, row % 2 > 0, row % 4 > 0, row % 4 == 0 and row in qualified) for row in rows[:_TITLES])
+    yield from (
+        _Request(row, False, row % 2 > 0, row % 4 > 0, row % 4 == 0 and row in qualified) for row in rows[:_TITLES]
+    )
 
 
 def _row(matrix: Any, row: int, uis: NDArray[np.str_]) -> set[str]:
@@ -126,7 +130,11 @@ def fit(lessons: Lessons, seed: int) -> Network:
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     units = hidden.T * scale
     units[:, 0] = hidden_bias - units @ mean  # standardising becomes part of the weights
-    return Network(units, np.append(output, output_bias), best_f(network.predict_proba(standard)[:, 1], answers, lessons.wanted) / 2)
+    return Network(
+        units,
+        np.append(output, output_bias),
+        best_f(network.predict_proba(standard)[:, 1], answers, lessons.wanted) / 2,
+    )
 
 
 def best_f(scores: Floats, answers: NDArray[np.bool_], wanted: int) -> float:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from indexer.errors import IndexerError, InputError
+from indexer import plotting
 from indexer.headings import measures
 from indexer.headings.measures import Floats
 from indexer.headings.report import Case, calibration, candidates
@@ -16,24 +16,9 @@ if TYPE_CHECKING:
 
 
 def draw(cases: Sequence[Case], path: Path) -> None:
-    """The suffix of the path chooses the format. Without one it is PNG."""
-    try:
-        from matplotlib.figure import Figure
-    except ImportError as error:
-        raise IndexerError("plots need Matplotlib: pip install matplotlib") from error
-
-    figure = Figure(figsize=(10, 5), dpi=150, layout="constrained")
-    kind, kinds = path.suffix[1:].lower() or "png", figure.canvas.get_supported_filetypes()
-    if kind not in kinds:
-        raise InputError(f"{path}: the name of a plot must end in one of {', '.join(sorted(kinds))}")
-    left, right = figure.subplots(1, 2)
-    _draw_precision_recall(left, cases)
-    _draw_calibration(right, cases)
-    for axes in (left, right):
-        axes.set(xlim=(0, 1.02), ylim=(0, 1.02))
-        axes.grid(alpha=0.3)
-        axes.legend(loc="best")
-    figure.savefig(path, format=kind)
+    with plotting.two_panels(path) as (left, right):
+        _draw_precision_recall(left, cases)
+        _draw_calibration(right, cases)
 
 
 def precision_recall_curve(cases: Sequence[Case]) -> tuple[Floats, Floats]:

@@ -36,7 +36,9 @@ def labels(corpus: Corpus, known: int, classifiers: Classifiers, topics: Floats)
     by_era = []
     for inside in (eras == era for era in range(len(corpus.era_starts) + 1)):
         by_era.append(np.log((total(carried[inside]) + 1) / (documents * inside.mean() + 1)))
-        by_era.append((total(carried[inside] * named[inside]) + 2 * reliability) / (total(named[inside]) + 2) - reliability)
+        by_era.append(
+            (total(carried[inside] * named[inside]) + 2 * reliability) / (total(named[inside]) + 2) - reliability
+        )
     traits = np.column_stack([
         biases,
         np.log1p(documents),
@@ -81,9 +83,13 @@ def examples(corpus: Corpus, features: sparse.csr_array, topics: Floats) -> Colu
 
 
 def _or_null(directions: Floats) -> Iterable[bytes | None]:
-    return (vector if known else None for vector, known in zip(halfvecs(directions), directions.any(axis=1), strict=True))
+    return (
+        vector if known else None for vector, known in zip(halfvecs(directions), directions.any(axis=1), strict=True)
+    )
 
 
 def _by_ui(matrix: sparse.csr_array, corpus: Corpus) -> Iterable[dict[str, float]]:
     uis, values = [corpus.labels[column].ui for column in matrix.indices.tolist()], matrix.data.tolist()
-    return (dict(zip(uis[start:stop], values[start:stop], strict=True)) for start, stop in pairwise(matrix.indptr.tolist()))
+    return (
+        dict(zip(uis[start:stop], values[start:stop], strict=True)) for start, stop in pairwise(matrix.indptr.tolist())
+    )

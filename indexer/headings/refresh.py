@@ -14,12 +14,16 @@ def refresh(database: Database) -> int:
 
     def batches() -> Iterator[list[int]]:
         last = -1
-        while pending and (rows := database.rows("SELECT pmid FROM medline._stale WHERE pmid > %s ORDER BY 1 LIMIT %s", [last, _BATCH])):
+        while pending and (
+            rows := database.rows("SELECT pmid FROM medline._stale WHERE pmid > %s ORDER BY 1 LIMIT %s", [last, _BATCH])
+        ):
             last = rows[-1][0]
             yield [pmid for (pmid,) in rows]
 
     with progress.step("Updating vectors and suggestions", pending) as advance:
-        work = parallel.in_threads(lambda pmids: database.rows("CALL medline._refresh(%s::bigint[])", [pmids]), batches())
+        work = parallel.in_threads(
+            lambda pmids: database.rows("CALL medline._refresh(%s::bigint[])", [pmids]), batches()
+        )
         for done, _ in enumerate(work, 1):
             advance(_BATCH * done)
     return int(pending)

@@ -25,10 +25,16 @@ def candidates(corpus: Corpus, vectors: Floats) -> sparse.csr_array:
 
 def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
     count = min(_NEIGHBOURS, len(vectors) - 1)
-    parts = list(parallel.in_threads(lambda at: _largest(vectors[at : at + 256] @ vectors.T, at, count), range(0, len(vectors), 256)))
+    parts = list(
+        parallel.in_threads(
+            lambda at: _largest(vectors[at : at + 256] @ vectors.T, at, count), range(0, len(vectors), 256)
+        )
+    )
     places, weights = np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts]).clip(1e-3) ** 6
     weights /= weights.sum(axis=1, keepdims=True)
-    nearest = sparse.csr_array((weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2)
+    nearest = sparse.csr_array(
+        (weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2
+    )
     return nearest @ carried
 
 

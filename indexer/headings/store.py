@@ -29,7 +29,10 @@ class Draft:
 
     def describe(self, **columns: int | list[int]) -> None:
         for name, value in columns.items():
-            self.database.rows(sql.SQL("UPDATE medline._model SET {} = %s WHERE id = %s").format(sql.Identifier(name)), [value, self.id])
+            self.database.rows(
+                sql.SQL("UPDATE medline._model SET {} = %s WHERE id = %s").format(sql.Identifier(name)),
+                [value, self.id],
+            )
 
     def partition(self, parent: str, shard: int | None = None) -> Partition:
         return Partition(self.database, MODELS, self.id, parent, shard)

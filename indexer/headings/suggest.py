@@ -49,7 +49,9 @@ class Suggestions:
 
 def _plain(record: Any) -> dict[str, Any]:
     present = {name: value for name in record.__slots__ if (value := getattr(record, name)) is not None}
-    return present | {name: list(map(_plain, present[name])) for name in present.keys() & {"headings", "qualifiers", "concepts"}}
+    return present | {
+        name: list(map(_plain, present[name])) for name in present.keys() & {"headings", "qualifiers", "concepts"}
+    }
 
 
 def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:

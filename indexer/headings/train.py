@@ -27,7 +27,11 @@ class Trained:
 
 def train(database: Database, training: Training) -> Trained:
     # Parts that need not wait for each other run side by side, and BLAS's idle threads would only spin.
-    with database.locked(Lock.MODEL) as connection, ThreadPoolExecutor(2) as beside, threadpool_limits(max(parallel.cores() // 2, 1)):
+    with (
+        database.locked(Lock.MODEL) as connection,
+        ThreadPoolExecutor(2) as beside,
+        threadpool_limits(max(parallel.cores() // 2, 1)),
+    ):
         partitions.drop_unused(connection, store.MODELS)
         pmids, held_out = corpus.choose(database, training)
         draft = store.Draft(database, training)
@@ -42,20 +46,31 @@ def train(database: Database, training: Training) -> Trained:
     return Trained(draft.id, len(sample.pmids), len(held_out))
 
 
-def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Training, beside: ThreadPoolExecutor) -> None:
+def _add_ranked_method(
+    draft: store.Draft, sample: corpus.Corpus, training: Training, beside: ThreadPoolExecutor
+) -> None:
     # Fusion must see how the rest does on new texts. Then the classifiers learn from those texts too.
     total = len(sample.pmids)
     known = total - min(FUSION_CITATIONS, total // 4)
     with progress.step("Fitting LSA"):
         topics = lsa.of_topics(sample, known, training.dimensions, training.seed)
         weights, features = classifiers.weigh(sample)
-    pool = beside.submit(_add_terms_and_pool, draft, sample, weights, topics, profiles.examples(sample, features, topics.document_vectors))
+    pool = beside.submit(
+        _add_terms_and_pool,
+        draft,
+        sample,
+        weights,
+        topics,
+        profiles.examples(sample, features, topics.document_vectors),
+    )
     with progress.step("Finding rival headings"):
         trainer = classifiers.Trainer(features, rivals.candidates(sample, topics.document_vectors))
 
     def learn_labels(citations: int, epochs: int) -> None:
         with progress.step(f"Training classifiers on {citations:,} citations"):
-            draft.add("_label", profiles.labels(sample, citations, trainer.fit(citations, epochs), topics.document_vectors))
+            draft.add(
+                "_label", profiles.labels(sample, citations, trainer.fit(citations, epochs), topics.document_vectors)
+            )
             draft.add("_journal", profiles.journals(sample, citations))
 
     learn_labels(known, epochs=5)
@@ -75,7 +90,12 @@ def _add_terms_and_pool(
     places = order.tolist()
     draft.add(
         "_term",
-        {"key": sample.keys[order].tolist(), "feature": (order + 1).tolist(), "weight": weights[order].tolist(), "topic": map(topic.get, places)},
+        {
+            "key": sample.keys[order].tolist(),
+            "feature": (order + 1).tolist(),
+            "weight": weights[order].tolist(),
+            "topic": map(topic.get, places),
+        },
     )
     pool = draft.partition("_example")
     pool.write(examples)

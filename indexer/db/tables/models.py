@@ -3,7 +3,19 @@
 from typing import Any
 
 from pgvector.sqlalchemy import HALFVEC, SPARSEVEC, VECTOR
-from sqlalchemy import REAL, Index, BigInteger, Boolean, CheckConstraint, Column, DateTime, Identity, Integer, SmallInteger, text
+from sqlalchemy import (
+    REAL,
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    DateTime,
+    Identity,
+    Index,
+    Integer,
+    SmallInteger,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from indexer.db.tables.base import Code, Codes, key, optional, required, table

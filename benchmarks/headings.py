@@ -1,0 +1,115 @@
+"""The accuracy and the speed of suggestions, against Annif's ensemble."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+from benchmarks import annif_peer
+from benchmarks.annif_peer import Annif
+from benchmarks.harness import WORK, Figure, fresh_database, indexer, micro_f, rate, seconds, timed
+from indexer import Index
+from indexer.db.programs import program
+from indexer.formats import texts
+
+TEXT = "Insulin resistance in obese children"
+
+
+def run(data: Path) -> Iterator[Figure]:
+    files, dev = sorted(data.glob("medline/train-*")), data / "medline/dev.xml.gz"
+    annif = Annif(WORK / "annif")
+    annif_training = annif.train(data / "mesh/desc2024.xml.gz", annif_peer.labelled_texts(files))
+    url = fresh_database("headings")
+    indexer(url, "load", *data.glob("mesh/*.gz"), *files)
+    training = indexer(url, "train")
+    yield seconds("Train", training.seconds, "Annif", annif_training)
+    yield Figure("Train: peak memory", f"{training.megabytes:,} MB")
+
+    inputs, truth = zip(*annif_peer.labelled_texts([dev]), strict=True)
+    annif_seconds, annif_scores = annif.suggest(list(inputs))
+    with Index(url) as index:
+        ours = median(timed(lambda: list(index.suggest_many(dev, jobs=1))) for _ in range(3))
+        yield rate("Suggest: documents a second, one core", len(inputs) / ours, "Annif", len(inputs) / annif_seconds)
+        ours = median(indexer(url, "suggest", "--text", TEXT).seconds for _ in range(3))
+        yield seconds(
+            "Suggest: one text, from a cold start",
+            ours,
+            "Annif",
+            timed(lambda: annif.run("annif", "suggest", "ensemble", stdin=TEXT)),
+        )
+
+        measures = {(row.group, row.measure): row.value for row in index.evaluate(dev).measures}
+        yield Figure(
+            "Micro-F", f"{measures['all', 'micro_f']:.3f}", f"Annif: {annif_peer.best_f(annif_scores, truth):.3f}"
+        )
+        bare = index.suggest_many(texts.Text(text.title, text.abstract) for text in texts.read(dev))
+        yield Figure(
+            "Micro-F without journal and year", f"{micro_f(({h.ui for h in a.headings} for a in bare), truth):.3f}"
+        )
+        yield Figure(
+            "Micro-F of the paper's method",
+            f"{micro_f(({h.ui for h in a.headings} for a in index.suggest_many(dev, method='paper')), truth):.3f}",
+        )
+        yield Figure("LCA-F", f"{measures['all', 'lca_f']:.3f}")
+        yield Figure("Calibration error", f"{measures['all', 'calibration_error']:.3f}")
+        yield Figure("Titles only: micro-F", f"{measures['titles only', 'micro_f']:.3f}")
+        yield Figure("Titles only: calibration error", f"{measures['titles only', 'calibration_error']:.3f}")
+        yield from _flags_and_qualifiers(index, dev)
+        yield _neighbour_recall(index, inputs[:200])
+    yield _restored(url, dev)
+
+
+def _flags_and_qualifiers(index: Index, dev: Path) -> Iterator[Figure]:
+    """The baselines take our descriptors, and give each its most usual flag and its commonest qualifier."""
+    flags, qualifiers = defaultdict(Counter), defaultdict(Counter)
+    for ui, major, used in index.sql(
+        """SELECT ui, major, ARRAY(SELECT qualifier_ui FROM medline.heading_qualifier q WHERE (q.pmid, q.ui) = (h.pmid, h.ui))
+           FROM medline.heading h WHERE pmid IN (SELECT pmid FROM medline.heading WHERE major)"""
+    ):
+        flags[ui][major] += 1
+        qualifiers[ui].update(used or [None])
+
+    def majors(citation):
+        return {h.ui for h in citation.headings if h.major or any(q.major for q in h.qualifiers)}
+
+    flagged = list(filter(majors, texts.citations(dev)))
+    answers = [answer.headings for answer in index.suggest_many(map(texts.from_citation, flagged), subheadings=True)]
+    truth = list(map(majors, flagged))
+    ours = micro_f(({h.ui for h in answer if h.major} for answer in answers), truth)
+    usual = micro_f(({h.ui for h in answer if flags[h.ui][True] > flags[h.ui][False]} for answer in answers), truth)
+    yield Figure("Major topics: F", f"{ours:.3f}", f"most usual flag: {usual:.3f}")
+    truth = [{(h.ui, q.ui) for h in citation.headings for q in h.qualifiers} for citation in flagged]
+    ours = micro_f(({(h.ui, q.ui) for h in answer for q in h.qualifiers} for answer in answers), truth)
+    usual = micro_f(
+        ({(h.ui, q) for h in answer for q, _ in qualifiers[h.ui].most_common(1) if q} for answer in answers), truth
+    )
+    yield Figure("Descriptor-qualifier pairs: F", f"{ours:.3f}", f"commonest qualifier: {usual:.3f}")
+
+
+def _neighbour_recall(index: Index, inputs: tuple[str, ...]) -> Figure:
+    [[share]] = index.sql(
+        """SELECT avg((pmid IN (SELECT pmid FROM medline.similar_documents(text, 20, -1)))::int)
+           FROM medline.model, unnest(%s::text[]) text, medline._fold(id, medline._words(text)) query,
+                LATERAL (SELECT pmid FROM medline._document_vector WHERE model_id = id ORDER BY (embedding <#> query) + 0 LIMIT 20) exact""",
+        [list(inputs)],
+    )
+    return Figure("Share of the exact 20 neighbours that HNSW finds", f"{share:.1%}")
+
+
+def _restored(url: str, dev: Path) -> Figure:
+    import subprocess
+
+    copy = fresh_database("restored", schema=False)
+    dump = subprocess.Popen([program("pg_dump"), "--schema=medline", url], stdout=subprocess.PIPE)
+    subprocess.run(
+        [program("psql"), "-q", "-v", "ON_ERROR_STOP=1", copy], stdin=dump.stdout, stdout=subprocess.DEVNULL, check=True
+    )
+    before, after = (
+        [
+            {h["ui"] for h in json.loads(line)["headings"]}
+            for line in indexer(at, "suggest", dev, "--format=jsonl").output.splitlines()
+        ]
+        for at in (url, copy)
+    )
+    return Figure("Agreement (F) of a restored dump with the original", f"{micro_f(after, before):.3f}")
