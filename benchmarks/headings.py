@@ -91,7 +91,8 @@ def _neighbour_recall(index: Index, inputs: tuple[str, ...]) -> Figure:
     [[share]] = index.sql(
         """SELECT avg((pmid IN (SELECT pmid FROM medline.similar_documents(text, 20, -1)))::int)
            FROM medline.model, unnest(%s::text[]) text, medline._fold(id, medline._words(text)) query,
-                LATERAL (SELECT pmid FROM medline._document_vector WHERE model_id = id ORDER BY (embedding <#> query) + 0 LIMIT 20) exact""",
+                LATERAL (SELECT pmid FROM medline._document_vector WHERE model_id = id
+                         ORDER BY (embedding <#> query) + 0 LIMIT 20) exact""",
         [list(inputs)],
     )
     return Figure("Share of the exact 20 neighbours that HNSW finds", f"{share:.1%}")

@@ -29,7 +29,7 @@ def run(data: Path) -> Iterator[Figure]:
     with Index(url) as index:
         field = index.sql(
             """SELECT title, abstract, journal_abbreviation, year, pmid, ARRAY(SELECT ui FROM medline.heading h WHERE h.pmid = d.pmid)
-               FROM medline.document d WHERE pmid IN (SELECT pmid FROM medline.heading WHERE ui IN (SELECT unnest(medline._subtree(%s))))""",
+               FROM medline.document d JOIN medline.documents_under(%s) USING (pmid)""",
             [FIELD],
         )
         [[subtree]] = index.sql("SELECT medline._subtree(%s)", [FIELD])

@@ -23,6 +23,10 @@ COMMENT ON TYPE medline.named_concept IS 'A supplementary concept, and how often
 CREATE TYPE medline.explained_heading AS (
     ui text, name text, score real, major boolean, neighbours bigint[], sentence text, words text[]);
 COMMENT ON TYPE medline.explained_heading IS 'A suggestion with the neighbours that carry it, the sentence that names it, and its words.';
+CREATE TYPE medline.found_document AS (pmid bigint);
+COMMENT ON TYPE medline.found_document IS 'A citation that was asked for.';
+CREATE TYPE medline.notable_phrase AS (phrase text, documents int, expected real, score real);
+COMMENT ON TYPE medline.notable_phrase IS 'A phrase, how many documents contain it, how many were expected to, and the deviance.';
 CREATE TYPE medline._mention AS (
     ui text COLLATE "C", start int, length int, longest boolean, preferred boolean, related text[] COLLATE "C");
 COMMENT ON TYPE medline._mention IS 'A run of words that is a name in MeSH.';
@@ -34,6 +38,13 @@ CREATE TYPE medline._encoding AS (features sparsevec, embedding halfvec, journal
 COMMENT ON TYPE medline._encoding IS 'A text as a model sees it.';
 CREATE TYPE medline._perceptron AS (units vector[], output vector, threshold real);
 COMMENT ON TYPE medline._perceptron IS 'A network with one hidden layer.';
+"""
+
+# Those of Kim and Wilbur (2000).
+COEFFICIENTS = """
+INSERT INTO medline._coefficient
+SELECT 2, 's' || place, x FROM unnest('{-0.8, 3.9, 0.9, 3.1, 1.2, 1.7}'::float8[]) WITH ORDINALITY c (x, place) UNION ALL
+SELECT 3, 's' || place, x FROM unnest('{-1.0, 1.5, 1.7, 2.6, 1.0, 2.2}'::float8[]) WITH ORDINALITY c (x, place)
 """
 
 
@@ -337,6 +348,26 @@ def upgrade() -> None:
         postgresql_where=sa.text("cited_pmid IS NOT NULL"),
     )
     op.create_table(
+        "_stale",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="Citations whose vectors and suggestions are out of date.",
+    )
+    op.create_table(
+        "_recount",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.Column("title", sa.Text(), nullable=True, comment="The title that was counted."),
+        sa.Column("abstract", sa.Text(), nullable=True, comment="The abstract that was counted."),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="Citations whose text has changed since its phrases were counted.",
+    )
+    op.create_table(
         "_mesh",
         sa.Column(
             "ui", sa.Text(collation="C"), autoincrement=False, nullable=False, comment="Unique identifier in MeSH."
@@ -590,11 +621,140 @@ def upgrade() -> None:
     )
     op.create_index("_suggestion_ui", "_suggestion", ["ui"], schema="medline")
     op.create_table(
-        "_stale",
+        "_build",
+        sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the build."),
+        sa.Column("stop_words", postgresql.ARRAY(sa.Text()), nullable=False, comment="Its stop list."),
         sa.Column(
-            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+            "gold",
+            sa.LargeBinary(),
+            nullable=True,
+            comment="Its gold terms, compressed, for rebuilding. NULL if it used MeSH.",
         ),
-        sa.PrimaryKeyConstraint("pmid"),
+        sa.Column(
+            "scores_only",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether it has only the counts and scores of the paper.",
+        ),
+        sa.Column("documents", sa.Integer(), nullable=True, comment="N: how many citations had any text."),
+        sa.Column(
+            "changes",
+            sa.Integer(),
+            server_default="0",
+            nullable=False,
+            comment="How many texts have been added, changed or removed since.",
+        ),
+        sa.Column("finished_at", sa.DateTime(timezone=True), nullable=True, comment="When it became current."),
+        sa.PrimaryKeyConstraint("id"),
         schema="medline",
-        comment="Citations whose vectors and suggestions are out of date.",
+        comment="Builds of the phrase statistics: the current one, the one before it, and any in progress.",
     )
+    op.create_table(
+        "_current_build",
+        sa.Column("only_row", sa.Boolean(), autoincrement=False, nullable=False, comment="Keeps the table to one row."),
+        sa.Column("build_id", sa.Integer(), nullable=False, comment="The build."),
+        sa.CheckConstraint("only_row", name="_current_build_only_row"),
+        sa.PrimaryKeyConstraint("only_row"),
+        schema="medline",
+        comment="The phrase build that answers queries.",
+    )
+    op.create_table(
+        "_ngram",
+        sa.Column("build_id", sa.Integer(), nullable=False, comment="The build."),
+        sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the phrase."),
+        sa.Column("first_key", sa.BigInteger(), nullable=False, comment="Hash of its first word."),
+        sa.Column("rest_key", sa.BigInteger(), nullable=False, comment="Hash of its second part."),
+        sa.Column("s4", sa.Double(), nullable=False, comment="Odds of its last three letters among gold terms."),
+        sa.Column(
+            "s5", sa.Double(), nullable=False, comment="-log10 of the chance that its parts share so many documents."
+        ),
+        sa.Column(
+            "s6",
+            sa.Double(),
+            nullable=False,
+            comment="-log10 of the chance that its occurrences fall in so few documents.",
+        ),
+        sa.Column("id", sa.Integer(), nullable=False, comment="Its number within the build."),
+        sa.Column("document_count", sa.Integer(), nullable=False, comment="Documents that contain it."),
+        sa.Column("occurrence_count", sa.Integer(), nullable=False, comment="Its occurrences."),
+        sa.Column("end_count", sa.Integer(), nullable=False, comment="Occurrences that end a segment."),
+        sa.Column(
+            "cooccurrence_count",
+            sa.Integer(),
+            nullable=False,
+            comment="Documents that hold both its first word and the rest, anywhere.",
+        ),
+        sa.Column("learned", sa.REAL(), nullable=True, comment="Probability that it is a term of the gold vocabulary."),
+        sa.Column("words", sa.SmallInteger(), nullable=False, comment="Its number of words."),
+        sa.Column(
+            "plain",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether it is free of stop words, as the paper's phrases are.",
+        ),
+        sa.Column(
+            "known",
+            sa.Boolean(),
+            nullable=False,
+            comment="Whether the gold vocabulary has it, in this form or another.",
+        ),
+        sa.Column(
+            "usable",
+            sa.Boolean(),
+            nullable=False,
+            comment="False for a fragment, a throw-away, and a phrase that the ranking finds unlikely.",
+        ),
+        sa.Column(
+            "phrase",
+            sa.Text(collation="C"),
+            nullable=False,
+            comment="The phrase, in lower case, with spaces for hyphens.",
+        ),
+        sa.Column(
+            "variant_of",
+            sa.Text(collation="C"),
+            nullable=True,
+            comment="Its commonest form, if that is another: lung cancer for cancers of the lung.",
+        ),
+        schema="medline",
+        comment="The candidate phrases, with their counts at the time of the build.",
+        postgresql_partition_by="LIST (build_id)",
+    )
+    op.create_table(
+        "_ngram_change",
+        sa.Column("build_id", sa.Integer(), nullable=False, comment="The build."),
+        sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the phrase."),
+        sa.Column("document_count", sa.Integer(), nullable=False, comment="The change."),
+        sa.Column("occurrence_count", sa.Integer(), nullable=False, comment="The change."),
+        sa.Column("end_count", sa.Integer(), nullable=False, comment="The change."),
+        sa.Column("cooccurrence_count", sa.Integer(), nullable=False, comment="The change."),
+        schema="medline",
+        comment="What has been added to the counts since the build.",
+        postgresql_partition_by="LIST (build_id)",
+    )
+    op.create_table(
+        "_document_phrases",
+        sa.Column("build_id", sa.Integer(), nullable=False, comment="The build."),
+        sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
+        sa.Column("ids", postgresql.ARRAY(sa.Integer()), nullable=False, comment="Their numbers."),
+        schema="medline",
+        comment="The candidate phrases of each citation.",
+        postgresql_partition_by="LIST (build_id)",
+    )
+    op.create_table(
+        "_coefficient",
+        sa.Column(
+            "words",
+            sa.SmallInteger(),
+            autoincrement=False,
+            nullable=False,
+            comment="2 for pairs; 3 for triples and longer phrases.",
+        ),
+        sa.Column("measure", sa.Text(collation="C"), autoincrement=False, nullable=False, comment="s1 to s6."),
+        sa.Column("value", sa.Double(), nullable=False, comment="Weight of the measure's logarithm."),
+        sa.CheckConstraint("abs(value) < 1000", name="_coefficient_is_finite"),
+        sa.PrimaryKeyConstraint("words", "measure"),
+        schema="medline",
+        comment="The weights of the composite score.",
+    )
+    op.execute(COEFFICIENTS)

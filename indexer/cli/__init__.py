@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from indexer import progress
-from indexer.cli import database, demo, headings, ingest, suggest
+from indexer.cli import database, demo, headings, ingest, phrases, suggest
 from indexer.cli.options import DatabaseUrl
 from indexer.cli.output import printable
 from indexer.errors import IndexerError
@@ -16,6 +16,7 @@ from indexer.errors import IndexerError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for verb in demo.demo, ingest.load, headings.train, suggest.suggest, headings.evaluate, database.sql:
     app.command()(verb)
+app.add_typer(phrases.app, name="phrases")
 app.add_typer(database.app, name="db")
 
 

@@ -1,5 +1,11 @@
 """Options that several verbs share."""
 
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -26,3 +32,15 @@ def open_index(url: str | None) -> "Index":
     from indexer.api import Index
 
     return Index(url)
+
+
+@contextmanager
+def readable(file: Path | None) -> Iterator[tuple[Path | None, str | None]]:
+    """A path to read, and a name for messages. Readers look at the start of a file twice, so a pipe is saved first."""
+    if file is None or (str(file) != "-" and not file.is_fifo()):
+        yield file, None
+        return
+    with tempfile.NamedTemporaryFile() as spool, file.open("rb") if file.is_fifo() else sys.stdin.buffer as pipe:
+        shutil.copyfileobj(pipe, spool)
+        spool.flush()
+        yield Path(spool.name), "standard input"

@@ -1,8 +1,6 @@
 """The verb that suggests headings."""
 
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from enum import StrEnum
@@ -11,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, MethodOption, open_index
+from indexer.cli.options import DatabaseUrl, MethodOption, open_index, readable
 from indexer.cli.output import show
 from indexer.errors import InputError
 from indexer.formats import export
@@ -87,13 +85,7 @@ def _texts(file: Path | None, text: str | None) -> Iterator["Text"]:
 
     if text is not None:
         yield replace(texts.from_plain(text.encode(errors="replace").decode()), id="1")
-    elif file and str(file) != "-" and not file.is_fifo():
-        yield from texts.read(file)
-    else:  # readers look at the start of a file twice, which a pipe does not allow
-        with (
-            tempfile.NamedTemporaryFile() as spool,
-            file.open("rb") if file and file.is_fifo() else sys.stdin.buffer as pipe,
-        ):
-            shutil.copyfileobj(pipe, spool)
-            spool.flush()
-            yield from texts.read(Path(spool.name), "standard input")
+    else:
+        with readable(file or Path("-")) as (path, name):
+            assert path
+            yield from texts.read(path, name)

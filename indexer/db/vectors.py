@@ -9,6 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+_INT4 = 23  # the type's OID
+
 
 def vectors(matrix: NDArray[Any]) -> Iterator[bytes]:
     return _rows(matrix, ">f4")
@@ -40,3 +42,10 @@ def unpack(packed: bytes) -> NDArray[np.float32]:
     """A matrix from vectors of one length that were sent end to end."""
     (dimensions,) = struct.unpack_from(">H", packed)
     return np.frombuffer(packed, ">f4").reshape(-1, dimensions + 1)[:, 1:].astype(np.float32)
+
+
+def int_arrays(matrix: sparse.csr_array) -> Iterator[bytes]:
+    """The columns that each row has, as a PostgreSQL int[]."""
+    cells = np.column_stack([np.full(matrix.nnz, 4), matrix.indices]).astype(">i4")  # each with its length
+    for start, stop in pairwise(matrix.indptr.tolist()):
+        yield struct.pack(">5i", 1, 0, _INT4, stop - start, 1) + cells[start:stop].tobytes()

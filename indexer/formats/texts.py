@@ -99,3 +99,12 @@ def _from_row(row: Mapping[str, Any]) -> Text:
         conventions.pmid(value("pmid")),
         conventions.year(value("year")),
     )
+
+
+def verbatim(path: Path, name: str | None = None) -> Iterator[tuple[str | None, str]]:
+    """The id and the whole text of each record. A plain text is given exactly as it is."""
+    with opened(path, name) as source:
+        content = source.text() if source.format is Format.TEXT else None
+    if content is not None and tables.delimited(content, _score_header) is None:
+        return iter([("1", content)])
+    return ((text.id, "\n".join(filter(None, [text.title, text.abstract]))) for text in read(path, name))

@@ -92,7 +92,8 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
 
     labels = _labels(database, training)
     ids = {label.ui: place for place, label in enumerate(labels)}
-    found, journals, years, terms, pairs = [], [], [], [], []
+    found: list[int] = []
+    journals, years, terms, pairs = [], [], [], []
     carried: list[list[int]] = []
     major, named = [], []
     with progress.step("Reading terms", len(pmids)) as advance:

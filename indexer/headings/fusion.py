@@ -22,8 +22,9 @@ _TITLES = 2500
 _QUALIFIED = 1200
 _STEPS = 7000
 _EVIDENCE = """
-    SELECT e.* FROM medline._model m, unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
-                    medline._packed_evidence(m, pmid, abstract, journal, year, qualifiers) e
+    SELECT e.* FROM medline._model m,
+        unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
+        medline._packed_evidence(m, pmid, abstract, journal, year, qualifiers) e
     WHERE m.id = %s"""
 
 

@@ -60,7 +60,7 @@ def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.
 
 
 def _svd(matrix: sparse.csr_array, dimensions: int, seed: int) -> tuple[Floats, Floats]:
-    return stochastic_svd(  # type: ignore[no-any-return]
+    return stochastic_svd(
         sparse.csc_matrix(matrix.T),
         rank=min(dimensions, *matrix.shape),
         num_terms=matrix.shape[1],

@@ -84,7 +84,7 @@ def examples(corpus: Corpus, features: sparse.csr_array, topics: Floats) -> Colu
 
 def _or_null(directions: Floats) -> Iterable[bytes | None]:
     return (
-        vector if known else None for vector, known in zip(halfvecs(directions), directions.any(axis=1), strict=True)
+        vector if known else None for vector, known in zip(halfvecs(directions), map(np.any, directions), strict=True)
     )
 
 

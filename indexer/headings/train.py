@@ -73,7 +73,7 @@ def _add_ranked_method(
             )
             draft.add("_journal", profiles.journals(sample, citations))
 
-    learn_labels(known, epochs=5)
+    learn_labels(known, epochs=6)
     with progress.step("Indexing neighbours"):
         pool.result()
     networks = beside.submit(_add_networks, draft, fusion.gather(draft, sample, known), training.seed)

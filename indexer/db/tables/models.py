@@ -1,30 +1,25 @@
 """Trained models. Each has its own partitions, which are attached before one row is switched to it."""
 
-from typing import Any
+from functools import partial
 
 from pgvector.sqlalchemy import HALFVEC, SPARSEVEC, VECTOR
 from sqlalchemy import (
     REAL,
     BigInteger,
     Boolean,
-    CheckConstraint,
     Column,
     DateTime,
     Identity,
     Index,
     Integer,
     SmallInteger,
-    text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
-from indexer.db.tables.base import Code, Codes, key, optional, required, table
+from indexer.db.tables.base import Code, Codes, key, optional, partitioned, pointer, required, table
 from indexer.db.tables.citations import PMID
 
-
-def part(name: str, comment: str, *columns: Any, by: str = "LIST (model_id)") -> None:
-    table(name, comment, required("model_id", Integer, "The model."), *columns, postgresql_partition_by=by)
-
+part = partial(partitioned, "model")
 
 table(
     "_model",
@@ -39,13 +34,7 @@ table(
     optional("finished_at", DateTime(timezone=True), "When it became current."),
 )
 
-table(
-    "_current_model",
-    "The model that answers queries.",
-    key("only_row", Boolean, "Keeps the table to one row."),
-    required("model_id", Integer, "The model."),
-    CheckConstraint(text("only_row"), name="_current_model_only_row"),
-)
+pointer("model", "The model that answers queries.")
 
 part(
     "_held_out",
@@ -127,10 +116,4 @@ table(
     required("major", Boolean, "Whether it is likely to be a major topic."),
     key("ui", Code, "Unique identifier of the MeSH descriptor."),
     Index("_suggestion_ui", "ui"),
-)
-
-table(
-    "_stale",
-    "Citations whose vectors and suggestions are out of date.",
-    key("pmid", BigInteger, PMID),
 )

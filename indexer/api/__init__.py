@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from psycopg.abc import Params, QueryNoTemplate
 
+from indexer.api.phrases import Phrases
 from indexer.db.connection import Database
 from indexer.formats import texts
 from indexer.formats.records import Text
@@ -33,6 +34,7 @@ class Index:
 
     def __init__(self, url: str | None = None) -> None:
         self.database = Database(url)
+        self.phrases = Phrases(self.database)
 
     def __enter__(self) -> Self:
         return self

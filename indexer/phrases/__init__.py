@@ -1,0 +1,1 @@
+"""Finding the phrases worth indexing: counting, scoring, marking and evaluation."""

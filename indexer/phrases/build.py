@@ -1,0 +1,124 @@
+"""Building the phrase statistics beside the current ones, then switching to them."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from indexer import progress
+from indexer.db import partitions
+from indexer.db.connection import Connection, Database, Lock, scalar
+from indexer.db.partitions import Columns, Family, Partition
+from indexer.db.vectors import int_arrays
+from indexer.errors import InputError
+from indexer.phrases import candidates, ranking
+from indexer.phrases.corpus import Chunks
+from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Tally
+from indexer.phrases.gold import Gold
+from indexer.phrases.measure import Measured, measure
+from indexer.phrases.segments import Segmenter
+from indexer.phrases.statistics import Floats
+
+BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What a build is made from, kept with it so that `update` can rebuild."""
+
+    stop_words: Sequence[str]
+    gold: Gold | None  # None for the loaded MeSH
+    scores_only: bool
+
+    @classmethod
+    def of_current_build(cls, database: Database) -> "Recipe":
+        query = (
+            "SELECT stop_words, gold, scores_only FROM medline._build WHERE id = (SELECT medline._phrase_build(false))"
+        )
+        [[stop_words, gold, scores_only]] = database.rows(query)
+        return cls(stop_words, gold and Gold(set(zlib.decompress(gold).decode().split("\n")), set()), scores_only)
+
+    def store(self, connection: Connection) -> int:
+        gold = self.gold and zlib.compress("\n".join(self.gold.terms).encode(), 1)
+        insert = "INSERT INTO medline._build (stop_words, gold, scores_only) VALUES (%s, %b, %s) RETURNING id"
+        return int(scalar(connection, insert, [list(self.stop_words), gold, self.scores_only]))
+
+
+@dataclass(frozen=True)
+class Built:
+    documents: int
+    phrases: int
+    gold_terms: int
+    learned: bool  # False if too few candidates are gold terms, or none was to be learned
+
+
+def build(database: Database, recipe: Recipe) -> Built:
+    with database.locked(Lock.LOAD) as connection:  # the passes must all see the same texts
+        partitions.drop_unused(connection, BUILDS)
+        segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
+        [[total]] = database.rows("SELECT count(*) FROM medline._citation")
+        if not total:
+            raise InputError("there are no citations to find phrases in; load some with `indexer load`")
+        number = recipe.store(connection)
+        ngrams, changes, postings = (
+            Partition(database, BUILDS, number, name) for name in ("_ngram", "_ngram_change", "_document_phrases")
+        )
+
+        def post(tally: Tally) -> None:
+            if not recipe.scores_only:
+                postings.write(postings_of(tally), packed=["ids"])
+
+        with progress.step("Finding candidates"):
+            units = candidates.find(segmenter, Chunks.sample(database, total))
+        with progress.step("Counting", total) as advance:
+            measured = measure(segmenter, units, Chunks(database, advance=advance), post)
+        with progress.step("Scoring"):
+            gold = recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only)
+            six = measured.scores(gold.without(recipe.stop_words))
+            ranked = (
+                ranking.unlearned(measured, gold) if recipe.scores_only else ranking.rank(database, measured, six, gold)
+            )
+        with progress.step("Storing"):
+            ngrams.write(_columns(measured, six, ranked))
+            ngrams.attach(
+                "(phrase)",
+                *([] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]),
+                primary_key="key",
+            )
+            changes.attach(primary_key="key")
+            postings.attach("USING gin (ids)", primary_key="pmid")
+        with progress.step("Refreshing the scores"), connection.transaction():
+            connection.execute("UPDATE medline._build SET documents = %s WHERE id = %s", [measured.documents, number])
+            partitions.switch(connection, BUILDS, number)
+            connection.execute("DELETE FROM medline._recount; CALL medline.refresh_phrase_scores()")
+        connection.execute("SET default_statistics_target = 3; ANALYZE medline._phrase_score")
+    return Built(measured.documents, len(measured.candidates), len(gold.terms), ranked.scores is not None)
+
+
+def postings_of(tally: Tally) -> Columns:
+    return {"pmid": tally.pmids, "ids": int_arrays(tally.phrases)}
+
+
+def _columns(measured: Measured, six: Floats, ranked: ranking.Ranked) -> Columns:
+    keys, parts, own = measured.units.table.keys, measured.units.parts, measured.candidates
+    arrays = {
+        "key": keys[own],
+        "first_key": keys[parts.first[own]],
+        "rest_key": keys[parts.rest[own]],
+        "s4": six[:, 3],
+        "s5": six[:, 4],
+        "s6": six[:, 5],
+        "id": own,
+        "document_count": measured.counts[own, DOCUMENTS],
+        "occurrence_count": measured.counts[own, OCCURRENCES],
+        "end_count": measured.counts[own, ENDS],
+        "cooccurrence_count": measured.cooccurrences[own],
+        "learned": np.full(len(own), None) if ranked.scores is None else ranked.scores,
+        "words": measured.words,
+        "plain": measured.plain,
+        "known": ranked.known,
+        "usable": ranked.usable,
+    }
+    columns: Columns = {name: values.tolist() for name, values in arrays.items()}
+    return columns | {"phrase": measured.phrases, "variant_of": ranked.variant_of}

@@ -1,0 +1,112 @@
+"""What the learned ranking knows of a candidate: from the corpus, and from the gold terms that it may see."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from indexer.phrases import contexts
+from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES
+from indexer.phrases.measure import Measured
+from indexer.phrases.statistics import Floats
+
+FOLDS = 5
+Features = NDArray[np.float32]
+_WHOLE, _START, _END, _INSIDE = range(4)
+
+
+def fold(variant_key: str) -> int:
+    """The forms of one term share a fold, or each would give the others away."""
+    return zlib.crc32(variant_key.encode()) % FOLDS
+
+
+def extensions(measured: Measured) -> tuple[Floats, Floats]:
+    """For each unit, the share of its occurrences that its commonest extension takes: to the left, and to the right."""
+    occurrences, chosen = measured.counts[:, OCCURRENCES], measured.candidates[measured.plain]
+    left, right = np.zeros((2, len(occurrences)))
+    np.maximum.at(left, measured.units.parts.rest[chosen], occurrences[chosen])
+    np.maximum.at(right, measured.units.parts.front[chosen], occurrences[chosen])
+    return left / occurrences.clip(1), right / occurrences.clip(1)
+
+
+def from_corpus(measured: Measured, scores: Floats) -> Features:
+    counts, own = measured.counts.astype(np.float32), measured.candidates
+    df, occurrences = counts[:, DOCUMENTS].clip(1), counts[:, OCCURRENCES].clip(1)
+    shares = counts[:, ENDS:] / (occurrences[:, None] + 0.5)
+    traits = np.column_stack([df, occurrences / df, *extensions(measured), shares]).astype(np.float32)
+    first, rest, front, last = (part[own] for part in measured.units.parts)
+    brief = traits[:, : 4 + contexts.NAMES.index("hyphenated") + 1]
+    columns = [
+        scores[:, [1, 4, 5]],  # s1 and s3 are among the traits, and s4 would show a phrase its own label
+        traits[own],
+        traits[first],
+        traits[last],
+        brief[rest],
+        brief[front],
+        *(df[own] / df[part] for part in (first, rest, front, last)),
+        *(
+            np.log(df[own] * measured.documents / df[a] / df[b]) / np.log((measured.documents + 1) / df[own])
+            for a, b in [(first, rest), (front, last)]
+        ),
+        measured.words,
+    ]
+    spelling = np.array([(len(word), word.isdigit(), word.isalpha()) for word in measured.units.phrases], np.float32)
+    return np.column_stack([*(np.asarray(column, np.float32) for column in columns), spelling[first], spelling[last]])
+
+
+class FromGold:
+    """Counts over the gold terms, kept apart by fold so that any folds can be hidden."""
+
+    def __init__(
+        self,
+        measured: Measured,
+        keys: Sequence[str],
+        gold_keys: set[str],
+        labels: NDArray[np.bool_],
+        scored: NDArray[np.bool_],
+    ) -> None:
+        """`keys` are the variant keys of all units. `scored` marks the candidates whose labels mean something."""
+        ids, of_unit = _numbered(keys)
+        own = measured.candidates
+        self.folds = np.array([fold(key) for key in ids])[of_unit[own]]
+        self._own, self._parts = of_unit[own], [of_unit[part[own]] for part in measured.units.parts]
+
+        found = [(fold(key), ids[run], place) for key in gold_keys for run, place in _runs(key) if run in ids]
+        self._places = np.zeros((FOLDS, len(ids), 4), np.float32)
+        np.add.at(self._places, tuple(np.array(found, np.intp).reshape(-1, 3).T), 1)
+
+        groups = list(self._parts)
+        for size in 2, 3, 5:
+            endings = _numbered([phrase[-size:] for phrase in measured.units.phrases])[1]
+            groups += [endings[measured.units.parts.first[own]], endings[own]]
+        self._rates = [(group, self._by_fold(group, labels & scored), self._by_fold(group, scored)) for group in groups]
+
+    def _by_fold(self, group: NDArray[Any], counted: NDArray[np.bool_]) -> Features:
+        table = np.zeros((FOLDS, group.max() + 1), np.float32)
+        np.add.at(table, (self.folds[counted], group[counted]), 1)
+        return table
+
+    def features(self, rows: NDArray[np.intp], hidden: set[int]) -> Features:
+        seen = [number for number in range(FOLDS) if number not in hidden]
+        places = self._places[seen].sum(axis=0)
+        columns = [places[self._own[rows], _START:], *(places[part[rows]] for part in self._parts)]
+        for group, terms, candidates in self._rates:
+            tried = candidates[seen].sum(axis=0)[group[rows]]
+            columns += [(terms[seen].sum(axis=0)[group[rows]] + 0.1) / (tried + 4), tried]
+        return np.column_stack(columns)
+
+
+def _numbered(names: Sequence[str]) -> tuple[dict[str, int], NDArray[np.intp]]:
+    ids: dict[str, int] = {}
+    return ids, np.array([ids.setdefault(name, len(ids)) for name in names], np.intp)
+
+
+def _runs(term: str) -> Iterator[tuple[str, int]]:
+    """Each run of up to three words of a term, and where in it that stands."""
+    words = term.split()
+    yield term, _WHOLE
+    for size in range(1, min(len(words), 4)):
+        for at in range(len(words) - size + 1):
+            yield " ".join(words[at : at + size]), _START if at == 0 else _END if at + size == len(words) else _INSIDE

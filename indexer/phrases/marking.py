@@ -1,0 +1,105 @@
+"""Marking the phrases of a text, and writing it with links. The text itself is never changed, only escaped."""
+
+import html
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote
+
+import numpy as np
+
+from indexer import parallel
+from indexer.db.connection import Database
+from indexer.errors import InputError
+from indexer.phrases import contexts
+from indexer.phrases.keys import KeyTable
+from indexer.phrases.segments import Segmenter
+
+PUBMED_SEARCH = "https://pubmed.ncbi.nlm.nih.gov/?term=%22{}%22"
+_BATCH = 1000
+
+
+class Mark(NamedTuple):
+    start: int  # in characters
+    end: int
+    phrase: str
+
+
+@dataclass(frozen=True)
+class Marked:
+    text: str
+    marks: list[Mark]
+
+    def html(self, link: str = PUBMED_SEARCH) -> str:
+        """`link` is a URL with {} for the phrase."""
+        return self._write(link, html.escape, lambda shown, url: f'<a href="{html.escape(url)}">{shown}</a>')
+
+    def markdown(self, link: str = PUBMED_SEARCH) -> str:
+        return self._write(link, _escape_markdown, lambda shown, url: f"[{shown}]({quote(url, safe=':/?#=&%+@')})")
+
+    def _write(self, link: str, escape: Callable[[str], str], anchor: Callable[[str, str], str]) -> str:
+        if "{}" not in link:
+            raise InputError("the link must have {} where the phrase goes")
+        pieces: list[str] = []
+        done = 0
+        for start, end, phrase in self.marks:
+            pieces += (
+                escape(self.text[done:start]),
+                anchor(escape(self.text[start:end]), link.replace("{}", quote(phrase, safe=""))),
+            )
+            done = end
+        return "".join(pieces) + escape(self.text[done:])
+
+
+def _escape_markdown(text: str) -> str:
+    """Marks that mean something anywhere, and those that do at the start of a line."""
+    return re.sub(r"[\\`*_\[\]<>&|~!#$]|^[-+=]|(?<=\s)[-+=]|(?<=\d)[.)](?!\S)", r"\\\g<0>", text, flags=re.M)
+
+
+def mark(database: Database, texts: Iterable[str], paper: bool) -> Iterator[Marked]:
+    [[stop_words]] = database.rows(
+        "SELECT stop_words FROM medline._build WHERE id = (SELECT medline._phrase_build(false))"
+    )
+    segmenter = Segmenter(stop_words, paper)
+    for marked in parallel.in_threads(
+        lambda batch: _mark_batch(database, segmenter, batch), parallel.batched(texts, _BATCH)
+    ):
+        yield from marked
+
+
+def _mark_batch(database: Database, segmenter: Segmenter, texts: list[str]) -> list[Marked]:
+    """In each segment the best phrase of each length is marked, unless it overlaps a longer one."""
+    _, words, runs = segmenter(texts)
+    with database.connection() as connection:
+        kept = connection.execute(
+            f"""SELECT key, phrase, {"composite" if segmenter.paper else "score"} FROM medline._ranked_phrase
+                WHERE {"kept" if segmenter.paper else "listed"} AND key = ANY(%s::bigint[]) ORDER BY key""",
+            ["{" + ",".join(map(str, np.unique(runs.keys[runs.lasts > runs.firsts]).tolist())) + "}"],
+            prepare=False,
+        ).fetchall()
+    places = KeyTable(np.array([key for key, _, _ in kept], np.int64)).find(runs.keys)
+    firsts, lasts, places = (column[places >= 0] for column in (runs.firsts, runs.lasts, places))
+    segments = contexts.boundaries(words).cumsum()[firsts]
+    order = np.lexsort((-np.array([score for _, _, score in kept])[places], firsts - lasts))
+    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])[words.texts[firsts]]
+    found = np.column_stack(
+        [
+            segments,
+            firsts,
+            lasts,
+            words.texts[firsts],
+            words.starts[firsts] - offsets,
+            words.stops[lasts] - offsets,
+            places,
+        ]
+    )
+
+    marks: list[list[Mark]] = [[] for _ in texts]
+    tried, taken = set(), bytearray(len(words.keys))
+    for segment, first, last, text, start, end, place in found[order].tolist():
+        if (segment, last - first) not in tried and not any(taken[first : last + 1]):
+            taken[first : last + 1] = b"\1" * (last + 1 - first)
+            marks[text].append(Mark(start, end, kept[place][1]))
+        tried.add((segment, last - first))
+    return [Marked(text, sorted(found)) for text, found in zip(texts, marks, strict=True)]

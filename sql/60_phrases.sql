@@ -1,0 +1,70 @@
+-- Phrases and their scores.
+
+CREATE OR REPLACE VIEW medline.phrase_build AS
+SELECT id, finished_at AS built_at, documents, changes, stop_words, scores_only
+FROM medline._build JOIN medline._current_build ON id = build_id;
+COMMENT ON VIEW medline.phrase_build IS 'The build that the phrase scores are from; no row before the first.';
+COMMENT ON COLUMN medline.phrase_build.built_at IS 'When it became current.';
+
+CREATE OR REPLACE VIEW medline.phrase_coefficient AS
+SELECT words, measure, value FROM medline._coefficient;
+COMMENT ON VIEW medline.phrase_coefficient IS 'The weights of the composite. Update one, then CALL refresh_phrase_scores().';
+
+CREATE OR REPLACE VIEW medline._current_ngram AS
+SELECT * FROM medline._ngram WHERE build_id = (SELECT build_id FROM medline._current_build);
+COMMENT ON VIEW medline._current_ngram IS 'The candidates of the current build.';
+
+CREATE OR REPLACE VIEW medline.ngram AS
+SELECT phrase, words,
+       n.document_count + coalesce(c.document_count, 0) AS document_count,
+       n.occurrence_count + coalesce(c.occurrence_count, 0) AS occurrence_count,
+       n.end_count + coalesce(c.end_count, 0) AS end_count,
+       n.cooccurrence_count + coalesce(c.cooccurrence_count, 0) AS cooccurrence_count,
+       plain
+FROM medline._current_ngram n
+LEFT JOIN medline._ngram_change c ON c.key = n.key AND c.build_id = (SELECT build_id FROM medline._current_build);
+COMMENT ON VIEW medline.ngram IS 'The candidate phrases of the last build, with their counts as of the last update.';
+
+CREATE MATERIALIZED VIEW IF NOT EXISTS medline._phrase_score AS
+WITH weights AS MATERIALIZED (
+    SELECT words, array_agg(coalesce(value, 0) ORDER BY measure) AS x
+    FROM generate_series(2, 3) words CROSS JOIN unnest('{s1,s2,s3,s4,s5,s6}'::text[]) measure
+    LEFT JOIN medline._coefficient USING (words, measure) GROUP BY words
+), scored AS (
+    SELECT key, n.words, plain, s1, s2, s3, s4, s5, s6,
+           x[1] * ln(s1) + x[2] * ln(s2) + x[3] * ln(s3) + x[4] * ln(s4) + x[5] * ln(s5) + x[6] * ln(s6) AS composite
+    FROM medline._current_ngram n JOIN weights w ON w.words = least(n.words, 3),
+         LATERAL (SELECT document_count / documents AS s1, document_count / cooccurrence_count::float8 AS s2, (end_count + 0.5::float8) / documents AS s3
+                  FROM (SELECT (SELECT documents::float8 FROM medline.phrase_build)) b (documents)) s
+)
+SELECT key, s1, s2, s3, s4, s5, s6, composite, cume_dist() OVER (PARTITION BY words * plain::int ORDER BY composite)::real AS percentile
+FROM scored;
+CREATE UNIQUE INDEX IF NOT EXISTS _phrase_score_key ON medline._phrase_score (key);
+COMMENT ON MATERIALIZED VIEW medline._phrase_score IS 'The scores of Kim and Wilbur (2000), as of the last build.';
+COMMENT ON COLUMN medline._phrase_score.s1 IS 'Share of the documents that contain it.';
+COMMENT ON COLUMN medline._phrase_score.s2 IS 'Share of the documents with both its parts that contain it.';
+COMMENT ON COLUMN medline._phrase_score.s3 IS 'Its occurrences that end a segment, plus a half, for each document.';
+COMMENT ON COLUMN medline._phrase_score.composite IS 'The weighted sum of the logarithms of s1 to s6.';
+COMMENT ON COLUMN medline._phrase_score.percentile IS 'Share of the candidates of its length whose composite is no higher.';
+
+CREATE OR REPLACE VIEW medline._ranked_phrase AS
+SELECT key, id, phrase, words, s1, s2, s3, s.s4, s.s5, s.s6, composite, coalesce(learned, percentile) AS score, document_count,
+       known, variant_of, usable AND (known OR learned IS NOT NULL OR top) AS listed, top AND plain AND words <= 3 AS kept
+FROM medline._current_ngram JOIN medline._phrase_score s USING (key),
+     LATERAL (SELECT percentile > CASE words WHEN 2 THEN 2 / 3::real ELSE 0.5 END AS top) t;
+COMMENT ON VIEW medline._ranked_phrase IS 'The candidates with all their scores.';
+COMMENT ON COLUMN medline._ranked_phrase.score IS 'Probability that it is a term; without a gold list, the percentile of its composite.';
+COMMENT ON COLUMN medline._ranked_phrase.listed IS 'Whether the default lists and links have it.';
+COMMENT ON COLUMN medline._ranked_phrase.kept IS 'Whether the paper keeps it: the top third of pairs and the top half of triples.';
+
+CREATE OR REPLACE VIEW medline.phrase_score AS
+SELECT phrase, words, s1, s2, s3, s4, s5, s6, composite, score, document_count, known, listed, kept, variant_of
+FROM medline._ranked_phrase;
+COMMENT ON VIEW medline.phrase_score IS 'Every candidate phrase with its scores, as of the last build.';
+
+CREATE OR REPLACE PROCEDURE medline.refresh_phrase_scores()
+LANGUAGE plpgsql SET work_mem = '128MB' AS $$
+BEGIN
+    REFRESH MATERIALIZED VIEW CONCURRENTLY medline._phrase_score;
+END $$;
+COMMENT ON PROCEDURE medline.refresh_phrase_scores IS 'Recomputes the composite from phrase_coefficient, without blocking readers.';
