@@ -38,8 +38,11 @@ class Server:
     def url_of(self, name, **options):
         return make_conninfo(self.url, dbname=name, **options)
 
+    def open(self, name):
+        return Index(self.url_of(name))
+
     def index(self, template):
-        return Index(self.url_of(self.clone(template)))
+        return self.open(self.clone(template))
 
 
 @pytest.fixture(scope="session", autouse=True)

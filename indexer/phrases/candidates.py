@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer import parallel
-from indexer.phrases.corpus import Chunks, Document, segment
+from indexer.phrases.corpus import Document, segment
 from indexer.phrases.keys import Keys, KeyTable, Places
 from indexer.phrases.segments import Gap, Role, Segmented, Segmenter
 
@@ -40,7 +40,8 @@ class Units:
     parts: Parts
 
 
-def find(segmenter: Segmenter, sample: Chunks) -> Units:
+def find(segmenter: Segmenter, sample: Iterable[list[Document]]) -> Units:
+    """Goes through the sample twice: to find the frequent keys, and then what they stand for."""
     table = KeyTable(_frequent(parallel.in_threads(partial(_survey, segmenter), sample)))
     units = Units(
         table, np.full(len(table), ""), np.zeros(len(table), bool), Parts(*np.zeros((4, len(table)), np.int32))
