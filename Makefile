@@ -3,7 +3,7 @@ SUPPORTED = import sys; print(sys.executable if (3, 11) <= sys.version_info < (3
 PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(shell $(name) -c '$(SUPPORTED)' 2>/dev/null)))
 BIN = .venv/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test crashes lint bench
 
 demo: .venv/demo.installed
 	$(BIN)/indexer demo
@@ -11,6 +11,9 @@ demo: .venv/demo.installed
 
 test: .venv/dev.installed
 	$(BIN)/pytest $(ARGS)
+
+crashes: .venv/dev.installed
+	$(BIN)/pytest tests/test_crashes.py --crashes=32
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check .

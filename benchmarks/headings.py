@@ -11,7 +11,7 @@ from benchmarks.annif_peer import Annif
 from benchmarks.harness import WORK, Figure, fresh_database, indexer, micro_f, rate, seconds, timed
 from indexer import Index
 from indexer.db.programs import program
-from indexer.formats import texts
+from indexer.formats import citations, texts
 
 TEXT = "Insulin resistance in obese children"
 
@@ -73,7 +73,7 @@ def _flags_and_qualifiers(index: Index, dev: Path) -> Iterator[Figure]:
     def majors(citation):
         return {h.ui for h in citation.headings if h.major or any(q.major for q in h.qualifiers)}
 
-    flagged = list(filter(majors, texts.citations(dev)))
+    flagged = list(filter(majors, citations.read(dev)))
     answers = [answer.headings for answer in index.suggest_many(map(texts.from_citation, flagged), subheadings=True)]
     truth = list(map(majors, flagged))
     ours = micro_f(({h.ui for h in answer if h.major} for answer in answers), truth)

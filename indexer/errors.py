@@ -11,3 +11,7 @@ class InputError(IndexerError):
 
 class DatabaseError(IndexerError):
     """The database cannot be reached, is not set up, or refused a request."""
+
+
+class TransferError(IndexerError):
+    """A download failed in a way that may pass."""

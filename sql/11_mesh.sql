@@ -30,10 +30,12 @@ COMMENT ON COLUMN medline.entry_term.term IS 'The name.';
 
 CREATE OR REPLACE VIEW medline._mesh_terms AS
 SELECT DISTINCT ON (kind, term) kind, lower(t.term COLLATE "C") AS term, ui
-FROM medline._mesh, unnest(name || entry_terms) WITH ORDINALITY AS t (term, place)
+FROM medline._mesh
+LEFT JOIN (SELECT ui, array_agg(old_name) AS old_names FROM medline._mesh_change WHERE old_name IS NOT NULL GROUP BY ui) c USING (ui),
+     unnest(name || entry_terms || old_names) WITH ORDINALITY AS t (term, place)
 WHERE kind IN ('descriptor', 'qualifier')
 ORDER BY kind, term, retired, place > 1, NOT in_mesh, ui;
-COMMENT ON VIEW medline._mesh_terms IS 'The one descriptor or qualifier that each name or entry term stands for.';
+COMMENT ON VIEW medline._mesh_terms IS 'The one descriptor or qualifier that each name, former name or entry term stands for.';
 COMMENT ON COLUMN medline._mesh_terms.term IS 'The name, in lower case.';
 
 CREATE OR REPLACE FUNCTION medline._descriptor_ui(ui_or_name text) RETURNS text

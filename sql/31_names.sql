@@ -41,13 +41,14 @@ BEGIN
     RETURN ROW(content, words, title_words, ARRAY(
         WITH RECURSIVE run (start, stop, phrase, ui, preferred, acronym, related) AS (
             -- Names are grown a word at a time, for as long as a row without a UI says that a longer one exists.
-            SELECT start::int, start::int, word, n.*
-            FROM unnest(words) WITH ORDINALITY w (word, start),
-                 LATERAL (SELECT ui, preferred, acronym, related FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
-            WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}')
+            SELECT start::int, start::int, word, ui, preferred, acronym, related
+            FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
+                  WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
+                 LATERAL (SELECT ui, preferred, acronym, related, unnest(starts) AS start FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
             UNION ALL
             SELECT start, stop + 1, longer, n.*
-            FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run WHERE ui IS NULL OFFSET 0) r,
+            FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
+                  WHERE ui IS NULL AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
                  LATERAL (SELECT ui, preferred, acronym, related FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
         )
         SELECT ROW(ui, start, stop - start + 1, (max(stop) OVER earlier >= stop) IS NOT TRUE, preferred, related)::medline._mention

@@ -64,7 +64,7 @@ COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector 
 CREATE OR REPLACE FUNCTION medline._neighbours(model medline._model, encoded medline._encoding, exclude_pmid bigint)
 RETURNS medline._neighbour[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 44 SET enable_seqscan = off SET enable_sort = off
-SET plan_cache_mode = force_generic_plan AS $$
+SET hnsw.iterative_scan = relaxed_order SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     topics halfvec := encoded.embedding;
     terms sparsevec := encoded.features;

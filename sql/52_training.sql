@@ -34,7 +34,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._packed_evidence IS 'The candidates of a stored citation, as serving would see them if it were new.';
 
-CREATE OR REPLACE PROCEDURE medline._refresh(pmids bigint[])
+CREATE OR REPLACE PROCEDURE medline._refresh(pmids bigint[], pool_has_room boolean)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     model medline._model := medline._current();
@@ -43,20 +43,24 @@ DECLARE
     folded halfvec;
     votes boolean;
     home int;
+    in_pool bigint[] := ARRAY(SELECT pmid FROM medline._example WHERE model_id = model.id AND pmid = ANY (pmids));
+    gone bigint[] := ARRAY(SELECT unnest(pmids) EXCEPT SELECT pmid FROM medline._citation WHERE pmid = ANY (pmids));
 BEGIN
+    -- Taken off the queue first: a killed client's last call may still be running.
+    WITH taken AS (DELETE FROM medline._stale WHERE pmid = ANY (pmids) RETURNING pmid) SELECT ARRAY(TABLE taken) INTO pmids;
     DELETE FROM medline._suggestion WHERE pmid = ANY (pmids);
-    DELETE FROM medline._example WHERE model_id = model.id AND pmid = ANY (pmids);
-    DELETE FROM medline._document_vector v WHERE model_id = model.id AND pmid = ANY (pmids)
-        AND NOT EXISTS (SELECT FROM medline._citation WHERE pmid = v.pmid);
-    DELETE FROM medline._held_out h WHERE model_id = model.id AND pmid = ANY (pmids)
-        AND NOT EXISTS (SELECT FROM medline._citation WHERE pmid = h.pmid);
+    DELETE FROM medline._example WHERE pmid = ANY (pmids);
+    DELETE FROM medline._document_vector WHERE pmid = ANY (gone);
+    DELETE FROM medline._held_out WHERE pmid = ANY (gone);
     FOR c IN SELECT * FROM medline._citation WHERE pmid = ANY (pmids) ORDER BY pmid LOOP
         uis := ARRAY(SELECT ui FROM medline._heading WHERE pmid = c.pmid);
-        votes := cardinality(uis) > 0
+        votes := cardinality(uis) > 0 AND num_nonnulls(c.title, c.abstract) > 0 AND (pool_has_room OR c.pmid = ANY (in_pool))
             AND medline._passes_filters(c, (model.settings ->> 'since')::int,
                                         ARRAY(SELECT lower(jsonb_array_elements_text(model.settings -> 'journals')))) IS TRUE
             AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
         c.journal := coalesce(c.journal, c.journal_abbreviation);
+        c.title := left(c.title, 100000);  -- no stored text may stop the queue by passing the limit of _words
+        c.abstract := left(c.abstract, 1000000);
         folded := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
         home := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
         -- Most revisions leave the text alone, and writing to HNSW is dear.
@@ -73,6 +77,5 @@ BEGIN
             SELECT c.pmid, ui, score, major, model.id FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
         END IF;
     END LOOP;
-    DELETE FROM medline._stale WHERE pmid = ANY (pmids);
 END $$;
 COMMENT ON PROCEDURE medline._refresh IS 'Brings the vectors, votes and suggestions of these citations up to date.';

@@ -17,17 +17,19 @@ BEGIN
         EXECUTE format('ALTER ROUTINE %s SET search_path FROM CURRENT SET jit = off', routine.name);
     END LOOP;
 
-    -- A view's column without a comment takes that of the table column of the same name behind it.
-    FOR field IN
-        SELECT DISTINCT ON (1, 2) v.attrelid::regclass AS view, v.attname, col_description(t.attrelid, t.attnum) AS comment
-        FROM pg_class c
-        JOIN pg_attribute v ON v.attrelid = c.oid AND col_description(v.attrelid, v.attnum) IS NULL
-        JOIN pg_rewrite r ON r.ev_class = c.oid
-        JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
-        JOIN pg_attribute t ON (t.attrelid, t.attnum, t.attname) = (d.refobjid, d.refobjsubid, v.attname)
-        WHERE c.relnamespace = 'medline'::regnamespace
-        ORDER BY 1, 2, 3
-    LOOP
-        EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', field.view, field.attname, field.comment);
+    -- A view's column without a comment takes that of the column of the same name behind it, through three levels.
+    FOR level IN 1..3 LOOP
+        FOR field IN
+            SELECT DISTINCT ON (1, 2) v.attrelid::regclass AS view, v.attname, col_description(t.attrelid, t.attnum) AS comment
+            FROM pg_class c
+            JOIN pg_attribute v ON v.attrelid = c.oid AND col_description(v.attrelid, v.attnum) IS NULL
+            JOIN pg_rewrite r ON r.ev_class = c.oid
+            JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+            JOIN pg_attribute t ON (t.attrelid, t.attnum, t.attname) = (d.refobjid, d.refobjsubid, v.attname)
+            WHERE c.relnamespace = 'medline'::regnamespace
+            ORDER BY 1, 2, 3
+        LOOP
+            EXECUTE format('COMMENT ON COLUMN %s.%I IS %L', field.view, field.attname, field.comment);
+        END LOOP;
     END LOOP;
 END $$;

@@ -4,6 +4,7 @@ import itertools
 import os
 
 import corpus
+import nlm_site
 import pytest
 from hypothesis import HealthCheck, settings
 from psycopg.conninfo import make_conninfo
@@ -13,6 +14,7 @@ from indexer import Index, Training
 from indexer.cli import app
 from indexer.db.connection import connect
 from indexer.db.embedded import EmbeddedServer
+from indexer.ingest import mirror
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -22,6 +24,7 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--testcontainers", action="store_true", help="test against PostgreSQL in Docker")
+    parser.addoption("--crashes", type=int, default=4, help="how many times test_crashes.py kills a process")
 
 
 class Server:
@@ -98,6 +101,13 @@ def index(server, empty_template):
 def trained(server, trained_template):
     with server.index(trained_template) as opened:
         yield opened
+
+
+@pytest.fixture
+def site(tmp_path, monkeypatch):
+    monkeypatch.setattr(mirror, "FIRST_WAIT", 0)
+    with nlm_site.serving(tmp_path / "site") as served:
+        yield served
 
 
 @pytest.fixture

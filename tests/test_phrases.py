@@ -147,7 +147,7 @@ def test_marks_follow_the_papers_rule_and_keep_the_text(built):
 
     rank = {row.phrase: row.score for row in built.phrases.ranking("paper")}
     texts = [
-        " ".join(random.Random(n).choices("wheeze airway bronchial inhaler level platelet".split(), k=7))
+        " ".join(random.Random(n).choices(["wheeze", "airway", "bronchial", "inhaler", "level", "platelet"], k=7))
         for n in range(200)
     ]
     sizes = Counter()
@@ -160,7 +160,7 @@ def test_marks_follow_the_papers_rule_and_keep_the_text(built):
             rank[" ".join(words[s.start : s.stop])] for s in best
         )
         sizes[len(best)] += 1
-    assert sizes[1] and sizes[2]
+    assert sizes[1] > 100
 
 
 def test_analysts_questions(built, cli):
@@ -173,8 +173,8 @@ def test_analysts_questions(built, cli):
     assert "nervous system" in cli(built, "phrases", "rising", "2000-2019", "2024").stdout
     assert len(cli(built, "phrases", "documents", "nervous system", "--format=jsonl").stdout.splitlines()) == 20
     assert (
-        json.loads(cli(built, "phrases", "mark", "--pmid", 1001, "--format=jsonl").stdout)["marks"][0]["phrase"]
-        == "nervous system"
+        json.loads(cli(built, "phrases", "mark", "--pmid", 1003, "--format=jsonl").stdout)["marks"][0]["phrase"]
+        == "left main coronary artery"
     )
     with pytest.raises(IndexerError, match="not among the candidate"):
         built.phrases.documents("no such phrase")

@@ -76,6 +76,25 @@ def upgrade() -> None:
             comment="MD5 of the file's bytes, as in NLM's checksum files.",
         ),
         sa.Column(
+            "stamp",
+            sa.Text(),
+            nullable=True,
+            comment="What the mirror said of its version, for MeSH files, which change under one name.",
+        ),
+        sa.Column(
+            "richness",
+            sa.SmallInteger(),
+            nullable=False,
+            comment="How much its format can hold: 3 XML, 2 MEDLINE text, 1 BioASQ.",
+        ),
+        sa.Column(
+            "swept",
+            sa.Boolean(),
+            server_default="false",
+            nullable=False,
+            comment="Whether what it alone held has gone with a later baseline.",
+        ),
+        sa.Column(
             "sequence",
             sa.Integer(),
             nullable=True,
@@ -98,7 +117,6 @@ def upgrade() -> None:
             comment="When it was loaded.",
         ),
         sa.PrimaryKeyConstraint("id"),
-        sa.UniqueConstraint("digest"),
         schema="medline",
         comment="The ledger: one row for each file loaded, written in the transaction that loaded it.",
     )
@@ -230,6 +248,15 @@ def upgrade() -> None:
         comment="PMIDs that were deleted, so that an older file cannot bring them back.",
     )
     op.create_table(
+        "_own_citation",
+        sa.Column(
+            "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
+        ),
+        sa.PrimaryKeyConstraint("pmid"),
+        schema="medline",
+        comment="PMIDs that came in the user's own files, which no baseline sweeps away.",
+    )
+    op.create_table(
         "_heading",
         sa.Column(
             "pmid", sa.BigInteger(), autoincrement=False, nullable=False, comment="PubMed identifier of the citation."
@@ -346,6 +373,31 @@ def upgrade() -> None:
         ["cited_pmid"],
         schema="medline",
         postgresql_where=sa.text("cited_pmid IS NOT NULL"),
+    )
+    op.create_table(
+        "_change",
+        sa.Column("pmid", sa.BigInteger(), nullable=False, comment="PubMed identifier of the citation."),
+        sa.Column("file_id", sa.Integer(), nullable=False, comment="The file that made the change; see loaded_file."),
+        sa.Column("change", sa.Text(collation="C"), nullable=False, comment="added, revised, deleted or retracted."),
+        schema="medline",
+        comment="The log of changes to citations.",
+    )
+    op.create_index(
+        "_change_file",
+        "_change",
+        ["file_id"],
+        schema="medline",
+        postgresql_using="brin",
+        postgresql_with={"autosummarize": "on"},
+    )
+    op.create_table(
+        "_mesh_change",
+        sa.Column("file_id", sa.Integer(), nullable=False, comment="The file that made the change; see loaded_file."),
+        sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier in MeSH."),
+        sa.Column("change", sa.Text(collation="C"), nullable=False, comment="added, renamed or retired."),
+        sa.Column("old_name", sa.Text(), nullable=True, comment="The name that it had before."),
+        schema="medline",
+        comment="The log of changes to MeSH.",
     )
     op.create_table(
         "_stale",

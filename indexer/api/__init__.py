@@ -1,13 +1,13 @@
 """The Python API. The command line calls nothing else for these verbs."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from psycopg.abc import Params, QueryNoTemplate
 
-from indexer.api.phrases import Phrases
+from indexer.api.phrases import PathLike, Phrases
 from indexer.db.connection import Database
 from indexer.formats import texts
 from indexer.formats.records import Text
@@ -21,7 +21,13 @@ if TYPE_CHECKING:
     from indexer.ingest.load import Loaded
 
 __all__ = ["Index", "Text", "Training"]
-PathLike = str | os.PathLike[str]
+Report = Callable[["Loaded"], None]
+
+
+class Updated(NamedTuple):
+    vectors: int  # citations whose vectors and suggestions were renewed
+    texts: int  # changed texts whose phrases were counted
+    phrases_rebuilt: bool
 
 
 class Similar(NamedTuple):
@@ -45,11 +51,51 @@ class Index:
     def close(self) -> None:
         self.database.close()
 
-    def load(self, *paths: PathLike) -> list["Loaded"]:
-        """Load citations or MeSH from files and folders."""
+    def load(self, *paths: PathLike, update: bool = True, report: Report | None = None) -> list["Loaded"]:
+        """Load citations or MeSH from files and folders. `report` is told of each file once it is committed."""
         from indexer.ingest.load import load
 
-        return list(load(self.database, map(Path, paths)))
+        return self._take_in(load(self.database, map(Path, paths)), update, report)
+
+    def sync(
+        self,
+        source: PathLike | None = None,
+        mesh_source: PathLike | None = None,
+        latest: int | None = None,
+        confirm: Callable[[str], bool] = lambda statement: False,
+        update: bool = True,
+        report: Report | None = None,
+    ) -> list["Loaded"]:
+        """Apply NLM's new files, or a mirror's. `confirm` is told the size of a first full download, and must agree."""
+        from indexer.ingest.sync import sync
+
+        citations, mesh = (os.fspath(place) if place else None for place in (source, mesh_source))
+        return self._take_in(sync(self.database, citations, mesh, latest, confirm), update, report)
+
+    def _take_in(self, files: Iterable["Loaded"], update: bool, report: Report | None) -> list["Loaded"]:
+        done = []
+        for loaded in files:
+            done.append(loaded)
+            if report:
+                report(loaded)
+        if update:
+            self.update()
+        return done
+
+    def update(self) -> Updated:
+        """Bring vectors, suggestions and phrase statistics up to date with the citations."""
+        from indexer.headings.refresh import refresh
+
+        vectors = refresh(self.database)
+        if not self.sql("SELECT FROM medline._recount LIMIT 1"):  # spares a quiet night the import of Numba
+            return Updated(vectors, 0, False)
+        from indexer.phrases.recount import recount
+
+        return Updated(vectors, *recount(self.database))
+
+    def status(self) -> dict[str, Any]:
+        """Counts, lag, pending work, and the age of the model and the phrases."""
+        return self.sql("SELECT to_json(s) FROM medline.status s")[0][0]
 
     def train(self, training: Training | None = None) -> "Trained":
         """Build a model, then switch to it."""

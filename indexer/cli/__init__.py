@@ -14,7 +14,17 @@ from indexer.cli.output import printable
 from indexer.errors import IndexerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for verb in demo.demo, ingest.load, headings.train, suggest.suggest, headings.evaluate, database.sql:
+for verb in (
+    demo.demo,
+    ingest.load,
+    ingest.sync,
+    ingest.update,
+    ingest.status,
+    headings.train,
+    suggest.suggest,
+    headings.evaluate,
+    database.sql,
+):
     app.command()(verb)
 app.add_typer(phrases.app, name="phrases")
 app.add_typer(database.app, name="db")

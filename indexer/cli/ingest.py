@@ -1,31 +1,100 @@
-"""Verbs that bring records in."""
+"""Verbs that bring records in, and keep what is derived from them current."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, open_index
-from indexer.cli.output import say
+from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.output import say, show
+from indexer.formats import export
+from indexer.formats.export import Layout
 
 if TYPE_CHECKING:
+    from indexer.api import Index
     from indexer.ingest.load import Loaded
+
+NoUpdate = Annotated[
+    bool, typer.Option("--no-update", help="Leave vectors, suggestions and phrases to a later `update`.")
+]
 
 
 def load(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders, in any order.")],
+    no_update: NoUpdate = False,
     database: DatabaseUrl = None,
 ) -> None:
     """Load citations or MeSH. Each file loads whole or not at all."""
-    from indexer.ingest.load import load
+    with open_index(database) as index:
+        index.load(*paths, update=False, report=report)
+        if not no_update:
+            _update(index)
+
+
+def sync(
+    source: Annotated[
+        str | None, typer.Option("--from", metavar="URL_OR_DIR", help="A mirror of NLM's pubmed folder.")
+    ] = None,
+    mesh_from: Annotated[str | None, typer.Option(metavar="URL_OR_DIR", help="Where MeSH's XML files are.")] = None,
+    latest: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N files.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before the first full download.")] = False,
+    no_update: NoUpdate = False,
+    database: DatabaseUrl = None,
+) -> None:
+    """Fetch and apply what NLM has published since last time."""
+
+    def confirm(statement: str) -> bool:
+        if yes:
+            say(statement)
+        return yes or (sys.stdin.isatty() and typer.confirm(f"{statement}. Go ahead?", err=True))
 
     with open_index(database) as index:
-        for loaded in load(index.database, paths):
-            report(loaded)
+        if not index.sync(source, mesh_from, latest, confirm, update=False, report=report):
+            say("Nothing new")
+        if not no_update:
+            _update(index)
+
+
+def update(database: DatabaseUrl = None) -> None:
+    """Bring vectors, suggestions and phrase statistics up to date."""
+    with open_index(database) as index:
+        if not _update(index):
+            say("Nothing to update")
+
+
+def status(layout: OutputFormat = Layout.TABLE, database: DatabaseUrl = None) -> None:
+    """Show counts, lag, pending work, and the age of the model and the phrases."""
+    with open_index(database) as index:
+        found = index.status()
+    if layout in (Layout.JSON, Layout.JSONL):
+        print(export.to_json(found))
+    else:
+        show(["item", "value"], found.items(), layout)
+
+
+def _update(index: "Index") -> bool:
+    done = index.update()
+    if done.vectors:
+        say(f"Updated the vectors and suggestions of {_counted(done.vectors, 'citation')}")
+    if done.texts:
+        say(
+            "Rebuilt the phrases"
+            if done.phrases_rebuilt
+            else f"Recounted the phrases of {_counted(done.texts, 'citation')}"
+        )
+    return any(done)
 
 
 def report(loaded: "Loaded") -> None:
-    counts = f"{loaded.records:,} {loaded.kind}{'' if loaded.records == 1 else 's'}"
-    if loaded.deletions:
-        counts += f", {loaded.deletions:,} deletion{'' if loaded.deletions == 1 else 's'}"
-    say(f"{loaded.file}: {'already loaded' if loaded.already_loaded else counts}")
+    parts = [_counted(loaded.records, loaded.kind)]
+    parts += [_counted(loaded.deletions, "deletion")] * (loaded.deletions > 0)
+    parts += [f"{count:,} {change}" for change, count in loaded.mesh_changes.items()]
+    parts += [f"{_counted(loaded.unresolved, 'heading')} unresolved (see medline.unresolved_heading)"] * (
+        loaded.unresolved > 0
+    )
+    say(f"{loaded.file}: {'already loaded' if loaded.already_loaded else ', '.join(parts)}")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -25,7 +25,9 @@ class Lock(IntEnum):
     """Work that only one process does at a time. Readers take none of these."""
 
     LOAD = 1
-    MODEL = 2
+    MODEL = 2  # training, and updating a model's rows
+    SYNC = 3
+    UPDATE = 4
 
 
 def resolve(url: str | None) -> str:
@@ -93,11 +95,16 @@ class Database:
         with clear_errors(), connect(self.url) as connection:
             connection.execute("SELECT pg_advisory_lock(%s, %s)", [schema.LOCK_SPACE, lock.value])
             yield connection
+            connection.execute("SELECT pg_advisory_unlock_all()")  # closing would release it too, but a moment later
 
     def rows(self, query: QueryNoTemplate, parameters: Params | None = None) -> list[tuple[Any, ...]]:
         with self.connection() as connection:
             cursor = connection.execute(query, parameters)
-            return cursor.fetchall() if cursor.description else []
+            return [] if cursor.description is None else cursor.fetchall()
+
+
+def try_lock(connection: Connection, lock: Lock) -> bool:
+    return bool(scalar(connection, "SELECT pg_try_advisory_lock(%s, %s)", [schema.LOCK_SPACE, lock.value]))
 
 
 def scalar(connection: Connection, query: QueryNoTemplate, parameters: Params | None = None) -> Any:

@@ -34,3 +34,8 @@ class Copier:
             copy.set_types(self._types)
             for row in rows:
                 copy.write_row(row)
+
+
+def array_of(numbers: Iterable[int]) -> str:
+    """An array's text, which is made several times faster than psycopg adapts a list."""
+    return "{" + ",".join(map(str, numbers)) + "}"

@@ -25,10 +25,13 @@ SERVICE_ACCOUNT = "medline-indexer"
 START_SECONDS = 600  # recovery after a crash replays up to max_wal_size of log
 
 
+def home_folder() -> Path:
+    return Path(os.environ.get("INDEXER_HOME") or platformdirs.user_data_path("medline-indexer")).expanduser()
+
+
 class EmbeddedServer:
     def __init__(self, home: Path | None = None) -> None:
-        home = home or Path(os.environ.get("INDEXER_HOME") or platformdirs.user_data_path("medline-indexer"))
-        self.home = home.expanduser().resolve()
+        self.home = (home or home_folder()).resolve()
         self.data = self.home / "postgresql"
         self.log = self.data / "server.log"
         # A socket's path holds about 100 bytes, which a home may exceed.

@@ -10,7 +10,8 @@ _PLACEHOLDER = re.compile(r"\[?(not available|no title available|in process cita
 _TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\](\.?)")
 _TRUNCATED = re.compile(r"\s*\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)")
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
-_DOI = re.compile(r"10\.\d{4,9}/\S+")
+_DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
+_ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _RETRACTED_TYPE = "Retracted Publication"
 
 
@@ -45,6 +46,11 @@ def year(date: str | None) -> int | None:
 def doi(written: str | None) -> str | None:
     found = _DOI.search(written or "")
     return found[0].lower() if found else None
+
+
+def orcid(written: str | None) -> str | None:
+    found = _ORCID.search(written or "")
+    return "-".join(found.groups()) if found else None
 
 
 def pmid(written: str | None) -> int | None:

@@ -10,7 +10,6 @@ from indexer.formats.records import Author, Citation, Deletion, Entries, Heading
 from indexer.formats.source import Source
 from indexer.formats.xml import Element, children, fields, text
 
-_ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _RETRACTED_UI = "D016441"
 
 
@@ -175,8 +174,8 @@ def _author(element: Element) -> Author:
                 affiliations += [name for affiliation in part.iter("Affiliation") if (name := text(affiliation))]
             case "CollectiveName":
                 collective_name = text(part)
-            case "Identifier" if part.get("Source") == "ORCID" and (found := _ORCID.search(part.text or "")):
-                orcid = "-".join(found.groups())
+            case "Identifier" if part.get("Source") == "ORCID":
+                orcid = conventions.orcid(part.text)
     return Author(last_name, fore_name, initials, collective_name, orcid, "\n".join(affiliations) or None)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO, TextIO
 
 import charset_normalizer
 from isal import igzip, isal_zlib
@@ -15,18 +15,31 @@ from isal import igzip, isal_zlib
 from indexer.errors import InputError
 
 HEAD_BYTES = 1 << 16
+_SAMPLE_BYTES = 4 << 20
 MAX_RECORD_BYTES = 64 << 20
-MAX_TEXT_FILE_BYTES = 1 << 30
+MAX_TEXT_CHARACTERS = 128 << 20  # of a file that is read whole: one text, or a list of words
+MAX_EXPANSION = 400  # NLM's files expand 5 to 30 times
+TOO_LARGE = f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB"
 _XML_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)[^>]*>", re.S | re.I)
 
 
 class Format(Enum):
     PUBMED_XML = "PubMed XML"
     MESH_XML = "MeSH XML"
+    MEDLINE = "MEDLINE text"
+    RIS = "RIS"
     JSON = "JSON"
+    XLSX = "an Excel workbook"
+    XLS = "an old Excel workbook"
     TEXT = "text"
 
 
+_SIGNATURES = {b"PK\x03\x04": Format.XLSX, b"\xd0\xcf\x11\xe0": Format.XLS}
+_PATTERNS = {
+    Format.JSON: re.compile(r"""\A\[?\s*\{\s*["'}]"""),
+    Format.MEDLINE: re.compile(r"(?:\A|[\r\n])PMID- *\d+\s+[A-Z]{2,4} *- "),
+    Format.RIS: re.compile(r"(?:\A|[\r\n])TY {1,2}- "),
+}
 _XML_FORMATS = {
     **dict.fromkeys(
         ["PubmedArticleSet", "PubmedBookArticleSet", "MedlineCitationSet", "PubmedArticle", "PubmedBookArticle"],
@@ -36,20 +49,45 @@ _XML_FORMATS = {
 }
 
 
+class _Unzipped(io.RawIOBase):
+    """Gzip that refuses to expand beyond reason."""
+
+    def __init__(self, raw: BinaryIO) -> None:
+        self._raw, self._content = raw, igzip.open(raw)  # type: ignore[no-untyped-call]
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        return self._content.seek(offset, whence)
+
+    def readinto(self, buffer: Any) -> int:
+        if self._content.tell() > max(MAX_RECORD_BYTES, MAX_EXPANSION * self._raw.tell()):
+            raise InputError(f"the compressed file expands more than the limit of {MAX_EXPANSION} times")
+        return self._content.readinto(buffer)
+
+
 class Source:
     """An open file. `stream` gives its content, uncompressed."""
 
     def __init__(self, name: str, raw: io.BufferedReader) -> None:
         self.name = name
         self.raw = raw
-        compressed = raw.peek(2)[:2] == b"\x1f\x8b"
-        self.stream: BinaryIO = igzip.open(raw) if compressed else raw  # type: ignore[no-untyped-call]
-        head = self.stream.read(HEAD_BYTES)
-        self.stream.seek(0)
+        self.stream: BinaryIO = io.BufferedReader(_Unzipped(raw), HEAD_BYTES) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        head = self._start(HEAD_BYTES)
         self.unicode_form = json.detect_encoding(head)
         self.head = head.decode(self.unicode_form, "replace")
         self.xml_root = _XML_ROOT.match(self.head)
-        self.format = self._recognise()
+        self.format = _SIGNATURES.get(head[:4]) or self._recognise()
+
+    def _start(self, size: int) -> bytes:
+        self.stream.seek(0)
+        start = self.stream.read(size)
+        self.stream.seek(0)
+        return start
 
     def _recognise(self) -> Format:
         start = self.head.lstrip()
@@ -69,18 +107,40 @@ class Source:
                 raise InputError(f"this is XML with the root <{root}>, not PubMed or MeSH XML")
         elif start.startswith(("<?xml", "<!")):
             raise InputError("the XML ends before its first element")
-        return Format.JSON if re.match(r"""\[?\s*\{\s*["'}]""", start) else Format.TEXT
+        return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(start)), Format.TEXT)
+
+    @contextmanager
+    def decoded(self, newline: str | None = None) -> Iterator[TextIO]:
+        """The content from its start, for formats that do not state their encoding."""
+        sample = self._start(_SAMPLE_BYTES)
+        if len(sample) == _SAMPLE_BYTES and self.unicode_form.startswith("utf-8"):
+            sample = sample.rstrip(bytes(range(128, 256)))  # it may end in half a character
+        likely = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+        match = charset_normalizer.from_bytes(sample, cp_isolation=likely, threshold=1).best()
+        if match is None:
+            raise InputError("the text's encoding is unknown; save it as UTF-8")
+        text = io.TextIOWrapper(
+            self.stream, "utf_8_sig" if match.encoding == "utf_8" else match.encoding, newline=newline
+        )
+        try:
+            yield text
+        finally:
+            if not self.stream.closed:
+                text.detach()
+
+    def lines(self) -> Iterator[str]:
+        with self.decoded() as text:
+            while line := text.readline(MAX_RECORD_BYTES):
+                if len(line) == MAX_RECORD_BYTES:
+                    raise InputError(TOO_LARGE)
+                yield line.replace("\0", " ")
 
     def text(self) -> str:
-        """The whole content, for formats that do not state their encoding."""
-        content = self.stream.read(MAX_TEXT_FILE_BYTES + 1)
-        if len(content) > MAX_TEXT_FILE_BYTES:
-            raise InputError("a text file may hold 1 GB; split it")
-        likely = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
-        decoded = charset_normalizer.from_bytes(content, cp_isolation=likely, threshold=1).best()
-        if decoded is None:
-            raise InputError("the text's encoding is unknown; save it as UTF-8")
-        return str(decoded)
+        with self.decoded(newline="") as text:
+            content = text.read(MAX_TEXT_CHARACTERS + 1)
+        if len(content) > MAX_TEXT_CHARACTERS:
+            raise InputError(f"the text is longer than the limit of {MAX_TEXT_CHARACTERS >> 20} MB")
+        return content
 
 
 @contextmanager
@@ -91,6 +151,8 @@ def opened(path: Path, name: str | None = None) -> Iterator[Source]:
             yield Source(path.name, raw)
     except InputError as error:
         raise InputError(f"{name or path}: {error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{name or path}: the text is not all {error.encoding}; save it as UTF-8") from error
     except EOFError as error:
         raise InputError(f"{name or path}: the compressed file is cut short; download it again") from error
     except (igzip.BadGzipFile, isal_zlib.IsalError) as error:  # type: ignore[misc]

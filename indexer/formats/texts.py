@@ -1,24 +1,35 @@
 """Texts to suggest headings for, from a file of any format."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from indexer.errors import InputError
-from indexer.formats import conventions, pubmed_xml, tables
+from indexer.formats import citations, conventions, json_records, tables, tagged
 from indexer.formats.records import Citation, Text
 from indexer.formats.source import Format, Source, opened
 
-# What exports call each field, most telling first.
-_COLUMNS = {
-    "id": ["id", "pmid", "key", "recordid", "documentid"],
-    "title": ["title", "articletitle"],
-    "abstract": ["abstract", "abstracttext", "summary", "text"],
-    "journal": ["journal"],
-    "year": ["year"],
-    "pmid": ["pmid", "pubmedid"],
+# What exports call each field, most telling first. The short names are the tags of RIS and of Ovid.
+_PMID = "pmid pubmedid medlinepmid pm"
+COLUMNS = {
+    "id": f"id recordid documentid key {_PMID} eid pui embaseaccessionid ui an accessionnumber".split(),
+    "title": ["title", "articletitle", "documenttitle", "primarytitle", "ti", "t1", "originaltitle"],
+    "abstract": ["abstract", "abstracttext", "abstractnote", "ab", "n2", "summary", "text"],
+    "journal": [
+        "journal",
+        "journalbook",
+        "sourcetitle",
+        "publicationtitle",
+        "journalname",
+        "jf",
+        "jn",
+        "t2",
+        "jo",
+        "ja",
+    ],
+    "year": ["year", "publicationyear", "pubyear", "py", "y1", "yr", "date"],
+    "pmid": _PMID.split(),
 }
 
 
@@ -32,6 +43,14 @@ def read(path: Path, name: str | None = None) -> Iterator[Text]:
             raise InputError("the file holds no records")
 
 
+def verbatim(path: Path, name: str | None = None) -> Iterator[tuple[str | None, str]]:
+    """The id and the whole text of each record. A plain text is given exactly as it is."""
+    with opened(path, name) as source:
+        if source.format is Format.TEXT and rows(source) is None:
+            return iter([("1", source.text())])
+    return ((text.id, "\n".join(filter(None, [text.title, text.abstract]))) for text in read(path, name))
+
+
 def from_plain(content: str) -> Text:
     """A first line that stands alone is taken for the title, and so is a whole text of a title's length."""
     first, _, rest = content.strip().replace("\0", " ").replace("\r", "\n").partition("\n")
@@ -43,68 +62,58 @@ def from_citation(citation: Citation) -> Text:
     return Text(citation.title, citation.abstract, str(citation.pmid), journal, citation.pmid, citation.year)
 
 
-def citations(path: Path) -> Iterator[Citation]:
-    with opened(path) as source:
-        if source.format is not Format.PUBMED_XML:
-            raise InputError(f"this is {source.format.value}, not citations with headings")
-        yield from _citations(source)
-
-
-def _citations(source: Source) -> Iterator[Citation]:
-    records = (record for piece in pubmed_xml.pieces(source) for record in pubmed_xml.parse(piece))
-    return (record for record in records if isinstance(record, Citation))
-
-
-def _texts(source: Source) -> Iterable[Text]:
+def rows(source: Source) -> Iterable[Mapping[str, Any]] | None:
+    """The records of JSON, RIS or a table, by column key. None for a plain text."""
     match source.format:
-        case Format.PUBMED_XML:
-            return map(from_citation, _citations(source))
         case Format.JSON:
-            return map(_from_row, _json_lines(source.text()))
+            return map(_with_text, json_records.objects(source))
+        case Format.RIS:
+            return map(_ris_row, tagged.ris(source.lines()))
         case Format.TEXT:
-            content = source.text()
-            rows = tables.delimited(content, _score_header)
-            return [from_plain(content)] if rows is None else map(_from_row, rows)
+            return tables.rows(source, _score_header)
+        case Format.XLSX | Format.XLS:
+            if found := tables.rows(source, _score_header):
+                return found
+            raise InputError("no sheet has a column named title or abstract")
     raise InputError(f"this is {source.format.value}, which holds no texts")
 
 
-def _score_header(keys: list[str]) -> int:
-    fields = [field for field, names in _COLUMNS.items() if any(name in keys for name in names)]
-    return len(fields) if "title" in fields or "abstract" in fields else 0
-
-
-def _json_lines(content: str) -> Iterator[dict[str, Any]]:
-    for number, line in enumerate(content.split("\n"), 1):
-        if line.strip():
-            try:
-                row = {tables.column_key(key): value for key, value in json.loads(line).items()}
-            except (ValueError, AttributeError, RecursionError):
-                raise InputError(f"line {number} is not a JSON object") from None
-            if not _score_header(list(row)):
-                raise InputError(f"line {number} has neither a title nor an abstract")
-            yield row
-
-
-def _from_row(row: Mapping[str, Any]) -> Text:
-    def value(field: str) -> str | None:
-        return next(
-            (str(row[key]).replace("\0", " ") for key in _COLUMNS[field] if row.get(key) not in (None, "")), None
-        )
-
-    return Text(
-        value("title"),
-        value("abstract"),
-        value("id"),
-        value("journal"),
-        conventions.pmid(value("pmid")),
-        conventions.year(value("year")),
+def from_row(row: Mapping[str, Any]) -> Text:
+    title, abstract, label, journal, pmid, year = (
+        value(row, COLUMNS[f]) for f in ("title", "abstract", "id", "journal", "pmid", "year")
     )
+    abstract = None if abstract == "[No abstract available]" else abstract
+    return Text(title, abstract, label, journal, conventions.pmid(pmid), conventions.year(year))
 
 
-def verbatim(path: Path, name: str | None = None) -> Iterator[tuple[str | None, str]]:
-    """The id and the whole text of each record. A plain text is given exactly as it is."""
-    with opened(path, name) as source:
-        content = source.text() if source.format is Format.TEXT else None
-    if content is not None and tables.delimited(content, _score_header) is None:
-        return iter([("1", content)])
-    return ((text.id, "\n".join(filter(None, [text.title, text.abstract]))) for text in read(path, name))
+def value(row: Mapping[str, Any], names: Iterable[str]) -> str | None:
+    return next((text for name in names if name in row and (text := json_records.text_of(row[name]))), None)
+
+
+def _texts(source: Source) -> Iterable[Text]:
+    if source.format in (Format.PUBMED_XML, Format.MEDLINE):
+        return map(from_citation, citations.of(source))
+    found = rows(source)
+    if found is None and tables.is_headless(source):
+        raise InputError("this looks like a table, but no column is named title or abstract")
+    return [from_plain(source.text())] if found is None else map(from_row, found)
+
+
+def _score_header(keys: list[str]) -> int:
+    fields = [field for field, names in COLUMNS.items() if any(name in keys for name in names)]
+    is_heading_of_a_text = len(keys) == 1 and keys[0] in ("abstract", "summary")
+    return len(fields) if ("title" in fields or "abstract" in fields) and not is_heading_of_a_text else 0
+
+
+def _with_text(row: dict[str, Any]) -> dict[str, Any]:
+    if row.keys().isdisjoint(COLUMNS["title"] + COLUMNS["abstract"] + ["id"]):
+        raise InputError(f"a record has neither a title nor an abstract, but {', '.join(list(row)[:9]) or 'nothing'}")
+    return row
+
+
+def _ris_row(fields: tagged.Fields) -> dict[str, str]:
+    row = {tag.lower(): text for tag, text in reversed(fields)}
+    row["ab"] = " ".join(text for tag, text in fields if tag == "AB")
+    if row.get("db") in ("PubMed", "Ovid MEDLINE(R)") or row.get("dp") == "NLM":
+        row.setdefault("pmid", row.get("an") or row.get("id", ""))
+    return row

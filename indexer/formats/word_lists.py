@@ -1,13 +1,12 @@
 """Lists of words and names, a line each."""
 
-import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from indexer.errors import InputError
 from indexer.formats import conventions, tables
-from indexer.formats.source import Format, opened
+from indexer.formats.source import Format, Source, opened
 
 
 def lines(path: Path) -> list[str]:
@@ -25,30 +24,29 @@ def terms(path: Path) -> Iterator[str]:
     """The terms of a plain list or of a table, or the English names of UMLS's MRCONSO.RRF, which may be huge."""
     with opened(path) as source:
         if re.match(r"C[L\d]\d{6}\|[A-Z]{3}\|", source.head):
-            for line in io.TextIOWrapper(source.stream, source.unicode_form, "replace"):
+            for line in source.lines():
                 if len(fields := line.split("|")) > 16 and fields[1] == "ENG":
                     yield fields[14]
         elif source.format is not Format.TEXT:
             raise InputError(f"this is {source.format.value}, not a list of terms; MeSH is read by `indexer load`")
         else:
-            yield from _column(source.text(), ["term", "phrase", "name", "label"])
+            yield from _column(source, ["term", "phrase", "name", "label"])
 
 
 def pmids(path: Path, name: str | None = None) -> list[int]:
     with opened(path, name) as source:
-        words = re.findall(
-            r"[^\s,;]+", re.sub(r"(?i)pmid:", " ", " ".join(_column(source.text(), ["pmid", "pubmedid"])))
-        )
+        words = re.findall(r"[^\s,;]+", re.sub(r"(?i)pmid:", " ", " ".join(_column(source, ["pmid", "pubmedid"]))))
         return [conventions.required_pmid(word) for word in words]
 
 
-def _column(content: str, names: list[str]) -> Iterator[str]:
+def _column(source: Source, names: list[str]) -> Iterator[str]:
     """The column with one of these names, or else whole lines."""
     # A long list may well hold "name" as a term, so a column on its own must have its header first.
+    content = source.head
     is_table = (
         re.search(r"[,;\t]", content[:2000]) or tables.column_key(content.lstrip()[:99].partition("\n")[0]) in names
     )
-    rows = tables.delimited(content, lambda keys: any(name in keys for name in names)) if is_table else None
+    rows = tables.rows(source, lambda keys: any(name in keys for name in names)) if is_table else None
     if rows is None:
-        return (line.strip().strip(',;"') for line in content.splitlines() if not line.startswith("#"))
+        return (line.strip().strip(',;"') for line in source.lines() if not line.startswith("#"))
     return (next((row[name] for name in names if name in row), "") for row in rows)

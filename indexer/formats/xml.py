@@ -9,11 +9,12 @@ from typing import NamedTuple, TypeAlias
 from lxml import etree
 
 from indexer.errors import InputError
-from indexer.formats.source import MAX_RECORD_BYTES, Source
+from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Source
 
 Element: TypeAlias = etree._Element
 Parts: TypeAlias = dict[object, Element]
 PIECE_BYTES = 2 << 20
+MAX_NODES = 1_500_000  # tags and attributes; each takes some hundred bytes once parsed
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _NUMBER_START = re.compile(r"[-+−–]?\d")
 
@@ -24,6 +25,8 @@ class Piece(NamedTuple):
     lines_before: int
 
     def parse(self) -> Element:
+        if len(self.document) > 3 * PIECE_BYTES and self.document.count(b"<") + self.document.count(b"=") > MAX_NODES:
+            raise InputError(f"a record has more than the limit of {MAX_NODES:,} tags and attributes")
         parser = etree.XMLParser(
             encoding=self.encoding,
             resolve_entities=False,
@@ -53,7 +56,7 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     prefix, pending, lines = b"", next(blocks).lstrip(), 0
     for block in blocks:
         if len(pending) > MAX_RECORD_BYTES:
-            raise InputError(f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB")
+            raise InputError(TOO_LARGE)
         cut = next((at + len(end) for end in ends if (at := pending.rfind(end)) >= 0), 0)
         if cut:
             yield Piece(b"".join((prefix, pending[:cut], closing)), encoding, lines)

@@ -8,6 +8,7 @@ from indexer import progress
 from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import texts
+from indexer.formats.citations import read as read_citations
 from indexer.formats.records import Citation, Heading, Text
 from indexer.headings import report
 from indexer.headings.hierarchy import Hierarchy
@@ -34,7 +35,7 @@ class Evaluation:
 
 def evaluate(database: Database, path: Path | None, method: Method | str) -> Evaluation:
     database.rows("SELECT medline._current()")
-    citations = list({c.pmid: c for c in texts.citations(path)}.values() if path else _held_out(database))
+    citations = list({c.pmid: c for c in read_citations(path)}.values() if path else _held_out(database))
     truth = _descriptors(database, citations)
     [[learned]] = database.rows(
         """SELECT ARRAY(SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id)

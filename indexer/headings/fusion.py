@@ -112,8 +112,8 @@ def fit_all(lessons: dict[str, Lessons], seed: int) -> dict[str, Network]:
 def fit(lessons: Lessons, seed: int) -> Network:
     evidence, answers = np.vstack(lessons.evidence), np.array(lessons.answers)
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0)
-    varies = spread > 1e-3
-    scale = np.divide(1, spread, where=varies, out=np.zeros_like(spread))
+    # A feature that hardly varies in training, such as the length of like texts, must not be magnified.
+    scale = (spread > 1e-3) / np.maximum(spread, np.maximum(0.1 * np.abs(mean), 1e-3))
     standard = (evidence - mean) * scale
     batch = min(1024, max(len(answers) // 100, min(len(answers), 32)))
     network = MLPClassifier(

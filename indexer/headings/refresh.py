@@ -1,29 +1,43 @@
 """Keeping vectors, votes and suggestions in step with the citations."""
 
-from collections.abc import Iterator
+from functools import partial
 
 from indexer import parallel, progress
-from indexer.db.connection import Database
+from indexer.db.connection import Database, Lock, scalar, try_lock
+from indexer.db.copy import array_of
+from indexer.headings.store import SHARD_SIZE
 
-_BATCH = 50
+_BATCH = 25  # citations in a transaction
+_TURN = 5000  # citations, after which a waiting load has its turn
 
 
 def refresh(database: Database) -> int:
-    """Work through the stale citations, committing each batch. Returns their number."""
+    """Work through the stale citations. Returns their number."""
     [[pending]] = database.rows("SELECT count(*) FROM medline._stale, medline._current_model")
+    if not pending:
+        return 0
+    with (
+        database.locked(Lock.UPDATE) as connection,
+        progress.step("Updating vectors and suggestions", pending) as advance,
+    ):
+        if not try_lock(connection, Lock.MODEL):
+            progress.log.info("A model is being trained, and will take in the changed citations when it is done")
+            return 0
+        done = 0
+        while turn := _take_turn(database):
+            advance(done := done + turn)
+    return done
 
-    def batches() -> Iterator[list[int]]:
-        last = -1
-        while pending and (
-            rows := database.rows("SELECT pmid FROM medline._stale WHERE pmid > %s ORDER BY 1 LIMIT %s", [last, _BATCH])
-        ):
-            last = rows[-1][0]
-            yield [pmid for (pmid,) in rows]
 
-    with progress.step("Updating vectors and suggestions", pending) as advance:
-        work = parallel.in_threads(
-            lambda pmids: database.rows("CALL medline._refresh(%s::bigint[])", [pmids]), batches()
+def _take_turn(database: Database) -> int:
+    with database.locked(Lock.LOAD) as connection:
+        pmids = scalar(connection, "SELECT ARRAY(SELECT pmid FROM medline._stale ORDER BY 1 LIMIT %s)", [_TURN])
+        has_room = scalar(
+            connection,
+            """SELECT reltuples < greatest(%s, 2 * documents) FROM medline.model m, pg_class c
+               WHERE c.oid = ('medline._example_' || m.id)::regclass""",
+            [SHARD_SIZE],
         )
-        for done, _ in enumerate(work, 1):
-            advance(_BATCH * done)
-    return int(pending)
+        calls = ([array_of(batch), has_room] for batch in parallel.batched(pmids, _BATCH))
+        list(parallel.in_threads(partial(database.rows, "CALL medline._refresh(%s, %s)"), calls))
+    return len(pmids)

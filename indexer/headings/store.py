@@ -57,5 +57,13 @@ class Draft:
 
 
 def attach_vectors(part: Partition, column: str) -> None:
-    part.execute("ALTER TABLE {part} SET (parallel_workers = {helpers})", helpers=parallel.cores() - 1)
+    # Vacuuming can damage an HNSW index before pgvector 0.8.4. There, dead entries stay until training builds a new one.
+    [[is_safe]] = part.database.rows(
+        "SELECT string_to_array(extversion, '.')::int[] >= '{0,8,4}' FROM pg_extension WHERE extname = 'vector'"
+    )
+    part.execute(
+        "ALTER TABLE {part} SET (parallel_workers = {helpers}, vacuum_index_cleanup = {cleanup})",
+        helpers=parallel.cores() - 1,
+        cleanup="auto" if is_safe else "off",
+    )
     part.attach(f"USING hnsw ({column} halfvec_ip_ops) WITH (m = 12, ef_construction = 48)", primary_key="pmid")

@@ -1,103 +1,115 @@
-"""Storing citations: which copy of a PMID stands, and writing it."""
+"""Storing the citations of one file."""
 
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from psycopg import sql
-
 from indexer import parallel
 from indexer.db.connection import Connection
-from indexer.db.copy import Copier, table
+from indexer.db.copy import Copier, array_of
 from indexer.formats.records import Citation, Deletion
 from indexer.ingest import mesh, rows
+from indexer.ingest.precedence import Copy
+from indexer.ingest.rows import Entry
+
+_HEADING_TABLES = "_heading", "_named_heading"
 
 
-class Copy(NamedTuple):
-    """What decides between two statements about one PMID. A deletion has no digest."""
-
-    version: int
+class File(NamedTuple):
+    id: int
     sequence: int | None
-    revised: date | None
-    digest: int | None
-    file_id: int
-
-    def replaces(self, stored: "Copy") -> bool:
-        if self.version < stored.version and stored.digest is not None:
-            return False
-        if self.file_id == stored.file_id:
-            return True
-        if self.version > stored.version and self.digest is not None and stored.digest is not None:
-            return True
-        if self.sequence and stored.sequence:
-            return self.sequence >= stored.sequence
-        return not (self.revised and stored.revised and self.revised < stored.revised)
+    richness: int
 
 
 def store(
-    connection: Connection,
-    file_id: int,
-    sequence: int | None,
-    parse: Callable[[Any], Iterable[Citation | Deletion]],
-    pieces: Iterable[Any],
+    connection: Connection, file: File, parse: Callable[[Any], Iterable[Citation | Deletion]], pieces: Iterable[Any]
 ) -> tuple[int, int]:
     """Parse pieces on all cores and write them in order. Returns the numbers of citations and of deletions."""
-    writer = _Writer(connection, file_id, sequence)
+    writer = _Writer(connection, file)
     names: dict[str, str] = {}
-    entries = deletions = 0
-    for batch in parallel.in_processes(partial(rows.batch, parse, file_id), pieces):
+    entries = deletions = named = 0
+    for batch in parallel.in_processes(partial(rows.batch, parse, file.id), pieces):
         writer.write(batch.entries)
         names |= batch.names
         entries += len(batch.entries)
         deletions += sum(entry.digest is None for entry in batch.entries)
-    mesh.store_names(connection, names)
-    connection.execute("UPDATE medline._file SET as_of = %s WHERE id = %s", [writer.as_of, file_id])
+        named += any(entry.rows.get("_named_heading") for entry in batch.entries)
+    if mesh.store_names(connection, names) or named:
+        connection.execute(f"CALL medline._retire({file.id}, 'descriptor'); CALL medline._resolve_headings()")
+    connection.execute("UPDATE medline._file SET as_of = %s WHERE id = %s", [writer.as_of, file.id])
     return entries - deletions, deletions
 
 
 class _Writer:
-    def __init__(self, connection: Connection, file_id: int, sequence: int | None) -> None:
+    def __init__(self, connection: Connection, file: File) -> None:
         self.connection = connection
-        self.file_id = file_id
-        self.sequence = sequence
+        self.file = file
         self.as_of: date | None = None  # a deletion has no date of its own, and takes the file's
-        self.copiers = [Copier(connection, name, columns) for name, columns in rows.COLUMNS.items()]
+        columns = rows.COLUMNS | {"_deletion": ["pmid", "version", "file_id"], "_change": ["pmid", "change", "file_id"]}
+        self.copiers = {name: Copier(connection, name, names) for name, names in columns.items()}
         # The tables grow within this transaction, so a plan made while they were empty must use the keys.
         connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
 
-    def write(self, entries: list[rows.Entry]) -> None:
-        found = self.connection.execute(
-            "SELECT * FROM medline._stored_copies(%b::bigint[])", [[e.pmid for e in entries]]
-        )
+    def write(self, entries: list[Entry]) -> None:
+        found = self.connection.execute("SELECT * FROM medline._stored_copies(%s)", [array_of(e.pmid for e in entries)])
         stored = {pmid: Copy(*copy) for pmid, *copy in found}
-        winners = self._winners(entries, dict(stored))
-        repeats = {
-            e.pmid for e in winners if e.digest is not None and e.pmid in stored and stored[e.pmid].digest == e.digest
-        }
-        changes = [entry for entry in winners if entry.pmid not in repeats]
-        if repeats:
-            self.connection.execute(
-                "UPDATE medline._citation SET file_id = %s WHERE pmid = ANY(%b::bigint[])",
-                [self.file_id, list(repeats)],
-            )
-        if outdated := [entry.pmid for entry in changes if entry.pmid in stored]:
-            for name in (*rows.COLUMNS, "_deletion"):
-                delete = sql.SQL("DELETE FROM {} WHERE pmid = ANY(%b::bigint[])").format(table(name))
-                self.connection.execute(delete, [outdated])
-        for place, copier in enumerate(self.copiers):
-            if new_rows := [row for entry in changes if entry.rows for row in entry.rows[place]]:
-                copier.write(new_rows)
-        if deleted := [(entry.pmid, entry.version, self.file_id) for entry in changes if entry.digest is None]:
-            Copier(self.connection, "_deletion", ["pmid", "version", "file_id"]).write(deleted)
+        new_rows: dict[str, list[rows.Row]] = {name: [] for name in self.copiers}
+        repeated, replaced, keeping_headings, given_headings = (list[int]() for _ in range(4))
+        for pmid, (entry, copy) in self._last_words(entries).items():
+            old = stored.get(pmid)
+            if old and not copy.replaces(old):
+                if copy.lends_headings_to(old):
+                    given_headings.append(pmid)
+                    new_rows["_change"].append((pmid, "revised", self.file.id))
+                    for name in _HEADING_TABLES:
+                        new_rows[name] += entry.rows[name]
+            elif old and copy.digest is not None and copy.digest == old.digest:
+                repeated += [pmid] * (copy.sequence is not None)
+            else:
+                (keeping_headings if old and old.lends_headings_to(copy) else replaced).append(pmid)
+                new_rows["_change"] += [(pmid, change, self.file.id) for change in _changes(old, copy)]
+                for name, listed in (entry.rows or {"_deletion": [(pmid, entry.version, self.file.id)]}).items():
+                    new_rows[name] += listed
+        if self.file.sequence is None:
+            self._call("_own(%s)", (entry.pmid for entry in entries if entry.digest is not None))
+        self._call(f"_seen_again(%s, {self.file.id})", repeated)
+        self._call("_queue(%s)", replaced + keeping_headings + given_headings)
+        self._call("_remove(%s, with_headings => true)", stored.keys() & replaced)
+        self._call("_remove(%s, with_headings => false)", keeping_headings)
+        for name, listed in new_rows.items():
+            if listed:
+                self.copiers[name].write(listed)
 
-    def _winners(self, entries: list[rows.Entry], standing: dict[int, Copy]) -> list[rows.Entry]:
-        winners = {}
+    def _last_words(self, entries: list[Entry]) -> dict[int, tuple[Entry, Copy]]:
+        """What this batch finally says of each PMID."""
+        standing: dict[int, tuple[Entry, Copy]] = {}
         for entry in entries:
             if entry.revised and (not self.as_of or entry.revised > self.as_of):
                 self.as_of = entry.revised
             revised = self.as_of if entry.digest is None else entry.revised
-            copy = Copy(entry.version, self.sequence, revised, entry.digest, self.file_id)
-            if entry.pmid not in standing or copy.replaces(standing[entry.pmid]):
-                standing[entry.pmid], winners[entry.pmid] = copy, entry
-        return list(winners.values())
+            has = bool(entry.rows.get("_author")), any(map(entry.rows.get, _HEADING_TABLES))
+            copy = Copy(
+                entry.version,
+                self.file.sequence,
+                revised,
+                entry.digest,
+                self.file.id,
+                self.file.richness,
+                *has,
+                entry.retracted,
+            )
+            if entry.pmid not in standing or copy.replaces(standing[entry.pmid][1]):
+                standing[entry.pmid] = entry, copy
+        return standing
+
+    def _call(self, procedure: str, pmids: Iterable[int]) -> None:
+        if (array := array_of(pmids)) != "{}":
+            self.connection.execute(f"CALL medline.{procedure}", [array])
+
+
+def _changes(old: Copy | None, new: Copy) -> list[str]:
+    was_stored = old is not None and old.digest is not None
+    if new.digest is None:
+        return ["deleted"] * was_stored
+    return ["revised" if was_stored else "added"] + ["retracted"] * (new.retracted and not (old and old.retracted))

@@ -1,21 +1,20 @@
 """Loading one file: whole or not at all, and only once."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
 from indexer import progress
 from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.errors import InputError
-from indexer.formats import mesh_xml, pubmed_xml
+from indexer.formats import mesh_xml
+from indexer.formats.citations import reader
 from indexer.formats.source import Format, Source, opened
-from indexer.ingest import citations, mesh
+from indexer.ingest import citations, ledger, mesh
 
 Item = TypeVar("Item")
-_NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,5})\.xml(?:\.gz)?")
 
 
 @dataclass(frozen=True)
@@ -27,19 +26,15 @@ class Loaded:
     records: int
     deletions: int
     already_loaded: bool = False
-
-
-def sequence(name: str) -> int | None:
-    """A file's place in NLM's distribution."""
-    found = _NLM_NAME.fullmatch(name)
-    return int(found[1]) * 100_000 + int(found[2]) if found else None
+    unresolved: int = 0  # its headings whose names the loaded MeSH lacks
+    mesh_changes: dict[str, int] = field(default_factory=dict)  # added, renamed and retired
 
 
 def load(database: Database, paths: Iterable[Path]) -> Iterator[Loaded]:
     files = _files(paths)
     with database.locked(Lock.LOAD) as connection:
         for path in files:
-            yield _load_file(connection, path)
+            yield load_file(connection, path)
         connection.execute("CALL medline._refresh_statistics()")
 
 
@@ -65,37 +60,49 @@ def _is_data(path: Path) -> bool:
     return not hidden and not notes
 
 
-def _load_file(connection: Connection, path: Path) -> Loaded:
+def md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "md5").hexdigest()
+
+
+def load_file(connection: Connection, path: Path, stamp: str | None = None) -> Loaded:
+    """The connection must hold Lock.LOAD. `stamp` is what a mirror says of the file's version."""
     with opened(path) as source, connection.transaction():
-        if source.format not in (Format.PUBMED_XML, Format.MESH_XML):
-            raise InputError(f"this is {source.format.value}, not PubMed XML or MeSH XML")
-        kind = mesh_xml.kind(source) if source.format is Format.MESH_XML else "citation"
-        with path.open("rb") as file:
-            digest = hashlib.file_digest(file, "md5").hexdigest()
-        known = connection.execute(
-            "SELECT records, deletions FROM medline._file WHERE digest = %s", [digest]
-        ).fetchone()
-        if known:
+        is_mesh = source.format is Format.MESH_XML
+        kind, richness = (mesh_xml.kind(source), 0) if is_mesh else ("citation", reader(source).richness)
+        digest, sequence = md5(path), ledger.sequence(path.name)
+        # NLM's files count by their place, since next year's may hold the very same bytes.
+        if known := connection.execute(
+            """UPDATE medline._file SET stamp = coalesce(%(stamp)s, stamp)
+               WHERE digest = %(digest)s AND (sequence = %(sequence)s OR %(sequence)s IS NULL) RETURNING records, deletions""",
+            {"digest": digest, "sequence": sequence, "stamp": stamp},
+        ).fetchone():
             return Loaded(path.name, kind, known[0], known[1], already_loaded=True)
         file_id = scalar(
             connection,
-            "INSERT INTO medline._file (name, digest, sequence) VALUES (%s, %s, %s) RETURNING id",
-            [path.name, digest, sequence(path.name)],
+            "INSERT INTO medline._file (name, digest, sequence, richness, stamp) VALUES (%s, %s, %s, %s, %s) RETURNING id",
+            [path.name, digest, sequence, richness, stamp],
         )
         with progress.step(f"Loading {path.name}", path.stat().st_size) as advance:
-            if source.format is Format.MESH_XML:
+            if is_mesh:
                 pieces = _tracked(mesh_xml.pieces(source), source, advance)
-                records, deletions = mesh.store(connection, kind, mesh_xml.edition(source), pieces), 0
+                records, deletions = mesh.store(connection, file_id, kind, mesh_xml.edition(source), pieces), 0
             else:
-                pieces = _tracked(pubmed_xml.pieces(source), source, advance)
-                records, deletions = citations.store(connection, file_id, sequence(path.name), pubmed_xml.parse, pieces)
-        if not records and not deletions:
+                pieces, parse = _tracked(reader(source).pieces(source), source, advance), reader(source).parse
+                records, deletions = citations.store(
+                    connection, citations.File(file_id, sequence, richness), parse, pieces
+                )
+        if not records and not deletions and (is_mesh or not sequence):  # one of NLM's may be empty
             raise InputError("the file holds no records")
-        connection.execute("CALL medline._resolve_headings()")
-        connection.execute(
-            "UPDATE medline._file SET records = %s, deletions = %s WHERE id = %s", [records, deletions, file_id]
+        [[unresolved, mesh_changes]] = connection.execute(
+            """UPDATE medline._file f SET records = %s, deletions = %s WHERE id = %s
+               RETURNING (SELECT count(*) FROM (SELECT DISTINCT pmid FROM medline._change WHERE file_id = f.id) c
+                          JOIN medline._named_heading USING (pmid) WHERE EXISTS (SELECT FROM medline._named_heading)),
+                         (SELECT json_object_agg(change, n ORDER BY change)
+                          FROM (SELECT change, count(*) AS n FROM medline._mesh_change WHERE file_id = f.id GROUP BY 1) m)""",
+            [records, deletions, file_id],
         )
-    return Loaded(path.name, kind, records, deletions)
+    return Loaded(path.name, kind, records, deletions, False, unresolved, mesh_changes or {})
 
 
 def _tracked(pieces: Iterable[Item], source: Source, advance: Callable[[float], None]) -> Iterator[Item]:

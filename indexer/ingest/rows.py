@@ -1,6 +1,6 @@
 """Records as table rows. This runs in worker processes, so it imports nothing of the database."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import fields
 from datetime import date
 from operator import attrgetter
@@ -31,7 +31,8 @@ class Entry(NamedTuple):
     version: int
     revised: date | None = None
     digest: int | None = None
-    rows: tuple[list[Row], ...] = ()
+    retracted: bool = False
+    rows: Mapping[str, list[Row]] = {}
 
 
 class Batch(NamedTuple):
@@ -55,14 +56,15 @@ def _entry(citation: Citation, file_id: int, names: dict[str, str]) -> Entry:
         [(pmid, position, *reference) for position, reference in enumerate(citation.references, 1)],
     )
     digest = xxhash.xxh3_64_intdigest(orjson.dumps((values, lists))) >> 1
-    return Entry(pmid, citation.version, citation.revised_date, digest, ([(*values, digest, file_id)], *lists))
+    rows: dict[str, Any] = dict(zip(COLUMNS, ([(*values, digest, file_id)], *lists), strict=True))
+    return Entry(pmid, citation.version, citation.revised_date, digest, citation.retracted, rows)
 
 
 def _heading_rows(pmid: int, headings: list[Heading], names: dict[str, str]) -> tuple[list[Row], list[Row]]:
     """One row for each descriptor, however often the record repeats it: those with UIs, and those without."""
     merged: dict[tuple[str, bool], tuple[bool, dict[str, bool]]] = {}
     for ui, name, major, qualifiers in headings:
-        key = (ui, True) if ui else (name, False)
+        key = (ui, True) if ui else (name[:500], False)  # an index's key is limited
         was_major, flags = merged.get(key) or (False, {})
         merged[key] = major or was_major, flags
         if ui:

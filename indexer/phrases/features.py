@@ -56,6 +56,21 @@ def from_corpus(measured: Measured, scores: Floats) -> Features:
     return np.column_stack([*(np.asarray(column, np.float32) for column in columns), spelling[first], spelling[last]])
 
 
+def from_forms(measured: Measured, keys: Sequence[str]) -> Features:
+    """How a candidate and its words stand among their other forms, and how freely those words combine."""
+    form, own, parts = _numbered(keys)[1], measured.candidates, measured.units.parts
+    df = measured.counts[:, DOCUMENTS].clip(1)
+    pooled, titled = (
+        np.bincount(form, column)[form] for column in (df, measured.counts[:, ENDS + contexts.NAMES.index("in title")])
+    )
+    pairs = own[measured.plain & (measured.words == 2)]
+    partners = [np.bincount(part[pairs], minlength=len(df)) / df for part in (parts.first, parts.last)]
+    of_words = [column[part[own]] for column in (*partners, df / pooled) for part in (parts.first, parts.last)]
+    return np.column_stack(
+        [np.bincount(form)[form[own]], pooled[own], (df / pooled)[own], (titled / pooled)[own], *of_words]
+    ).astype(np.float32)
+
+
 class FromGold:
     """Counts over the gold terms, kept apart by fold so that any folds can be hidden."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from indexer import parallel
 from indexer.db.connection import Database
+from indexer.db.copy import array_of
 from indexer.errors import InputError
 from indexer.phrases import contexts
 from indexer.phrases.keys import KeyTable
@@ -75,7 +76,7 @@ def _mark_batch(database: Database, segmenter: Segmenter, texts: list[str]) -> l
         kept = connection.execute(
             f"""SELECT key, phrase, {"composite" if segmenter.paper else "score"} FROM medline._ranked_phrase
                 WHERE {"kept" if segmenter.paper else "listed"} AND key = ANY(%s::bigint[]) ORDER BY key""",
-            ["{" + ",".join(map(str, np.unique(runs.keys[runs.lasts > runs.firsts]).tolist())) + "}"],
+            [array_of(np.unique(runs.keys[runs.lasts > runs.firsts]).tolist())],
             prepare=False,
         ).fetchall()
     places = KeyTable(np.array([key for key, _, _ in kept], np.int64)).find(runs.keys)

@@ -14,8 +14,7 @@ from indexer.phrases.measure import Measured
 from indexer.phrases.statistics import Floats
 
 FEWEST_TERMS = 50  # among the candidates, to learn from
-_MOST_NEGATIVES = 30_000
-_MOST_POSITIVES = 20_000
+_MOST_NEGATIVES = 70_000
 _NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"""
 # Words that report on a study, or compare, and name nothing.
@@ -43,10 +42,10 @@ def rank(database: Database, measured: Measured, six: Floats, gold: Gold) -> Ran
     known = np.array(
         [key in gold_keys or phrase in gold.concepts for key, phrase in zip(own, measured.phrases, strict=True)], bool
     )
-    scores = _learn(measured, six, keys, gold_keys, known)
+    scores = _learn(measured, six, keys, gold, gold_keys, known)
     usable = known | ~_throw_aways(measured) & ~_fragments(measured)
     if scores is not None:
-        usable &= known | (scores >= known[measured.plain].mean())
+        usable &= known | (scores >= scores[measured.plain].mean())
     return Ranked(scores, known, usable, _commonest_forms(measured, own))
 
 
@@ -86,18 +85,23 @@ def _commonest_forms(measured: Measured, keys: list[str]) -> list[str | None]:
 
 
 def _learn(
-    measured: Measured, six: Floats, keys: list[str], gold_keys: set[str], labels: NDArray[np.bool_]
+    measured: Measured, six: Floats, keys: list[str], vocabulary: Gold, gold_keys: set[str], known: NDArray[np.bool_]
 ) -> Floats | None:
     """The probability that a candidate is in the vocabulary, by a model that saw nothing of its fold."""
-    # A list made as the paper made it has no term with a stop word, and so says nothing against one.
-    taught = measured.plain
+    labels = np.array(
+        [phrase in vocabulary.terms or phrase in vocabulary.concepts for phrase in measured.phrases], bool
+    )
+    # Another form of a term teaches neither way. Nor does a phrase with a stop word, which many lists leave out.
+    taught = measured.plain & (labels | ~known)
     if min(labels[taught].sum(), (~labels[taught]).sum()) < FEWEST_TERMS:
         return None
     from sklearn.ensemble import HistGradientBoostingClassifier
 
-    corpus, gold = features.from_corpus(measured, six), FromGold(measured, keys, gold_keys, labels, taught)
-    chances = np.minimum(1, [_MOST_NEGATIVES / (~labels & taught).sum(), _MOST_POSITIVES / (labels & taught).sum()])
-    sampled = taught & (np.random.default_rng(0).random(len(labels)) < chances[labels.astype(int)])
+    corpus = np.hstack([features.from_corpus(measured, six), features.from_forms(measured, keys)])
+    gold = FromGold(measured, keys, gold_keys, labels, taught)
+    # The chances follow the number of candidates alone, so that one label cannot change which others are drawn.
+    chance = min(1, _MOST_NEGATIVES / len(labels))
+    sampled = taught & (labels | (np.random.default_rng(0).random(len(labels)) < chance))
 
     def table(rows: NDArray[np.intp], hidden: set[int]) -> features.Features:
         return np.hstack([corpus[rows], gold.features(rows, hidden)])
@@ -106,9 +110,9 @@ def _learn(
     for fold in range(FOLDS):
         lessons = {other: np.flatnonzero(sampled & (gold.folds == other)) for other in range(FOLDS) if other != fold}
         model = HistGradientBoostingClassifier(
-            max_iter=150,
-            learning_rate=0.08,
-            max_features=0.3,
+            max_iter=220,
+            learning_rate=0.05,
+            max_features=0.15,
             max_bins=63,
             l2_regularization=10,
             early_stopping=False,
@@ -121,4 +125,4 @@ def _learn(
         scored = np.flatnonzero(gold.folds == fold)
         for rows in np.array_split(scored, -(-len(scored) // 100_000)) if len(scored) else ():
             log_odds[rows] = model.decision_function(table(rows, {fold}))
-    return 1 / (1 + np.exp(-log_odds) * chances[1] / chances[0])
+    return 1 / (1 + np.exp(-log_odds) / chance)

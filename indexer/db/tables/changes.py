@@ -1,9 +1,29 @@
-"""The work that changed citations call for."""
+"""What has changed, and the work that this calls for."""
 
-from sqlalchemy import BigInteger, Text
+from sqlalchemy import BigInteger, Index, Integer, Text
 
-from indexer.db.tables.base import key, optional, table
+from indexer.db.tables.base import Code, key, optional, required, table
 from indexer.db.tables.citations import PMID
+
+FILE = "The file that made the change; see loaded_file."
+
+table(
+    "_change",
+    "The log of changes to citations.",
+    required("pmid", BigInteger, PMID),
+    required("file_id", Integer, FILE),
+    required("change", Code, "added, revised, deleted or retracted."),
+    Index("_change_file", "file_id", postgresql_using="brin", postgresql_with={"autosummarize": "on"}),
+)
+
+table(
+    "_mesh_change",
+    "The log of changes to MeSH.",
+    required("file_id", Integer, FILE),
+    required("ui", Code, "Unique identifier in MeSH."),
+    required("change", Code, "added, renamed or retired."),
+    optional("old_name", Text, "The name that it had before."),
+)
 
 table(
     "_stale",

@@ -12,7 +12,10 @@ table(
     "The ledger: one row for each file loaded, written in the transaction that loaded it.",
     Column("id", Integer, Identity(), primary_key=True, comment="Number of the file, in the order of loading."),
     required("name", Text, "Name of the file, without its folder."),
-    required("digest", Code, "MD5 of the file's bytes, as in NLM's checksum files.", unique=True),
+    required("digest", Code, "MD5 of the file's bytes, as in NLM's checksum files."),
+    optional("stamp", Text, "What the mirror said of its version, for MeSH files, which change under one name."),
+    required("richness", SmallInteger, "How much its format can hold: 3 XML, 2 MEDLINE text, 1 BioASQ."),
+    required("swept", Boolean, "Whether what it alone held has gone with a later baseline.", server_default="false"),
     optional("sequence", Integer, "Place in NLM's distribution: 2601335 for pubmed26n1335. NULL for other files."),
     optional("as_of", Date, "Latest revision date of any citation in the file."),
     required("records", Integer, "Citations or MeSH records in the file.", server_default="0"),
@@ -70,6 +73,12 @@ table(
     key("pmid", BigInteger, PMID),
     required("version", SmallInteger, "Version that was deleted."),
     required("file_id", Integer, "The file that deleted it."),
+)
+
+table(
+    "_own_citation",
+    "PMIDs that came in the user's own files, which no baseline sweeps away.",
+    key("pmid", BigInteger, PMID),
 )
 
 table(

@@ -1,0 +1,43 @@
+"""Citations from a file of any format that holds them, in pieces that can be parsed apart."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from indexer.errors import InputError
+from indexer.formats import bioasq, json_records, medline_text, pubmed_xml, tagged
+from indexer.formats.records import Citation, Deletion
+from indexer.formats.source import Format, Source, opened
+from indexer.parallel import batched
+
+
+class Reader(NamedTuple):
+    pieces: Callable[[Source], Iterable[Any]]
+    parse: Callable[[Any], Iterable[Citation | Deletion]]
+    richness: int  # how much of a citation the format can hold
+
+
+_READERS = {
+    Format.PUBMED_XML: Reader(pubmed_xml.pieces, pubmed_xml.parse, 3),
+    Format.MEDLINE: Reader(
+        lambda source: batched(tagged.medline(source.lines()), 500), partial(map, medline_text.citation), 2
+    ),
+    Format.JSON: Reader(lambda source: batched(json_records.objects(source), 1000), partial(map, bioasq.citation), 1),
+}
+
+
+def reader(source: Source) -> Reader:
+    if source.format not in _READERS:
+        raise InputError(f"this is {source.format.value}; citations come as PubMed XML, MEDLINE text or BioASQ JSON")
+    return _READERS[source.format]
+
+
+def of(source: Source) -> Iterator[Citation]:
+    pieces, parse, _ = reader(source)
+    return (record for piece in pieces(source) for record in parse(piece) if isinstance(record, Citation))
+
+
+def read(path: Path) -> Iterator[Citation]:
+    with opened(path) as source:
+        yield from of(source)

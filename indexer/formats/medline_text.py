@@ -1,0 +1,120 @@
+"""MEDLINE text, which PubMed saves as .nbib or .txt."""
+
+import re
+from collections import defaultdict
+from contextlib import suppress
+from datetime import date, datetime
+
+from indexer.formats import conventions
+from indexer.formats.records import Author, Citation, Entries, Heading, Qualifier
+from indexer.formats.tagged import Fields
+
+_LABEL = re.compile(r"(?:^|(?<=[.?!)] ))([A-Z]{3,}(?:[ ,/&-]{1,3}[A-Z]+){0,7}): ")
+_LINKS = {
+    "RIN": "RetractionIn", "ROF": "RetractionOf", "EIN": "ErratumIn", "EFR": "ErratumFor", "CIN": "CommentIn", "CON": "CommentOn",
+    "UIN": "UpdateIn", "UOF": "UpdateOf", "ECI": "ExpressionOfConcernIn", "ECF": "ExpressionOfConcernFor",
+}  # fmt: skip
+_COLUMNS = {
+    "journal_abbreviation": "TA", "journal_id": "JID", "volume": "VI", "issue": "IP", "pages": "PG",
+    "publication_date": "DP", "pmcid": "PMC", "status": "STAT", "copyright": "CI",
+}  # fmt: skip
+_DATES = {"electronic_date": "DEP", "entry_date": "EDAT", "completed_date": "DCOM", "revised_date": "LR"}
+
+
+def citation(fields: Fields) -> Citation:
+    values = defaultdict(list)
+    for tag, value in fields:
+        if value:
+            values[tag].append(value)
+
+    def first(*tags: str) -> str | None:
+        return next((value for tag in tags for value in values[tag]), None)
+
+    record = Citation(conventions.required_pmid(first("PMID")))
+    for column, tag in _COLUMNS.items():
+        setattr(record, column, first(tag))
+    for column, tag in _DATES.items():
+        setattr(record, column, _date(first(tag)))
+    for issn in values["IS"]:
+        kind = "electronic" if "Electronic" in issn else "linking" if "Linking" in issn else "print"
+        setattr(record, f"issn_{kind}", issn.split()[0])
+    record.original_title = conventions.title(first("TT"))
+    record.title = conventions.title(first("TI", "BTI")) or record.original_title
+    conventions.set_abstract(record, sections(first("AB", "OAB") or ""))
+    record.journal, record.year = first("JT", "BTI"), conventions.year(record.publication_date)
+    record.doi = conventions.doi(
+        next((value for value in values["LID"] + values["AID"] if value.endswith("[doi]")), None)
+    )
+    record.languages, record.publication_types = values["LA"], values["PT"]
+    record.keywords = [
+        {"keyword": word.lstrip("*"), "major": word[0] == "*", "owner": first("OTO")} for word in values["OT"]
+    ] or None
+    record.substances = [entry for value in values["RN"] for entry in _substance(value)] or None
+    record.grants = list(map(_grant, values["GR"])) or None
+    record.links = [_link(kind, value) for tag, kind in _LINKS.items() for value in values[tag]] or None
+    record.retracted = conventions.is_retracted(record)
+    record.authors = _authors(fields, full_names=bool(values["FAU"]))
+    record.headings = [heading for value in values["MH"] if (heading := _heading(value)).name]
+    return record
+
+
+def sections(abstract: str) -> list[tuple[str | None, None, str]]:
+    """An abstract whose labels are written into it, as "METHODS: "."""
+    parts = _LABEL.split(abstract) if _LABEL.match(abstract) else []
+    if len(parts) < 5:  # one label alone is more likely an acronym
+        return [(None, None, abstract)]
+    return [(label, None, text.strip()) for label, text in zip(parts[1::2], parts[2::2], strict=True)]
+
+
+def _date(written: str | None) -> date | None:
+    with suppress(ValueError):
+        return datetime.strptime((written or "").replace("/", "")[:8], "%Y%m%d").date()
+    return None
+
+
+def _heading(written: str) -> Heading:
+    descriptor, *qualifiers = (
+        Qualifier(None, part.strip("* "), part.lstrip().startswith("*")) for part in written.split("/")
+    )
+    return Heading(*descriptor, [qualifier for qualifier in qualifiers if qualifier.name])
+
+
+def _substance(written: str) -> Entries:
+    number, _, name = written.partition(" (")
+    return [{"ui": None, "name": name.removesuffix(")"), "type": "Chemical", "registry_number": number}] if name else []
+
+
+def _grant(written: str) -> dict[str, str | int | bool | None]:
+    *number, agency, country = ["", *written.split("/")]
+    if len(number) > 2 and re.fullmatch(r"[A-Z_]{2,6}", number[-1]):  # the agency's acronym
+        number.pop()
+    return {"grant_id": "/".join(number[1:]) or None, "agency": agency or None, "country": country or None}
+
+
+def _link(kind: str, written: str) -> dict[str, str | int | bool | None]:
+    source, _, pmid = written.partition("PMID:")
+    return {"type": kind, "linked_pmid": conventions.pmid(pmid), "source": source.strip()}
+
+
+def _authors(fields: Fields, full_names: bool) -> list[Author]:
+    """What follows a name belongs to it."""
+    authors: list[dict[str, str | None]] = []
+    affiliations = defaultdict(list)
+    for tag, value in fields:
+        if tag == "FAU":
+            last_name, _, fore_name = value.partition(", ")
+            authors.append({"last_name": last_name, "fore_name": fore_name or None})
+        elif tag == "CN":
+            authors.append({"collective_name": value})
+        elif tag == "AU":
+            last_name, initials = value.rsplit(" ", 1) if " " in value else (value, None)
+            if not (full_names and authors):
+                authors.append({"last_name": last_name})
+            authors[-1]["initials"] = initials
+        elif tag == "AD" and authors:
+            affiliations[len(authors) - 1].append(value)
+        elif tag == "AUID" and authors and value.startswith("ORCID"):
+            authors[-1]["orcid"] = conventions.orcid(value)
+    return [
+        Author(**author, affiliations="\n".join(affiliations[place]) or None) for place, author in enumerate(authors)
+    ]

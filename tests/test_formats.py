@@ -1,0 +1,223 @@
+"""Files as people really have them."""
+
+import gzip
+import json
+from contextlib import suppress
+from datetime import date
+
+import corpus
+import openpyxl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from indexer import IndexerError, Text
+from indexer.formats import citations, json_records, medline_text, tagged, texts
+from indexer.formats.records import Author, Heading, Qualifier
+from indexer.ingest import rows
+
+NBIB = """
+PMID- 11
+LR  - 20240102
+IS  - 1234-5679 (Electronic)
+DP  - 1998 Dec-1999 Jan
+TI  - [Wheeze in
+      Zürich].
+LID - S1 [pii]
+LID - 10.1000/A.B [doi]
+AB  - BACKGROUND: Why.
+\x20\x20\x20\x20\x20\x20
+      METHODS AND RESULTS: So.
+FAU - Same, Ann
+AU  - Same A
+AD  - Here
+CN  - A Group
+GR  - R01 X/1/HL/A Fund/Nowhere
+RIN - Made-up Letters. 2001. PMID: 99
+JT  - Made-up Letters
+MH  - Asthma/genetics/*drug
+      therapy
+MH  - *No Such Thing
+
+PMID- 12
+TI  - Second.
+"""
+RIS = """Link: https://example.org/1
+TY  - JOUR
+T1  - Asthma in
+Zürich
+N2  - Wheeze.
+JF  - Letters
+Y1  - 2001//
+ER  -
+Link to the full text
+
+2.
+TY  -  JOUR
+ER  -
+"""
+SAVED = [
+    lambda t: t.encode(),
+    lambda t: t.replace("\n", "\r\n").encode("utf-8-sig"),
+    lambda t: t.encode("utf-16"),
+    lambda t: t.encode("cp1252"),
+    lambda t: gzip.compress(t.encode()),
+]
+
+
+@pytest.fixture(params=SAVED, ids=["utf-8", "windows", "utf-16", "cp1252", "gzip"])
+def save(request, tmp_path):
+    def write(text):
+        (tmp_path / "file.txt").write_bytes(request.param(text))
+        return tmp_path / "file.txt"
+
+    return write
+
+
+def test_medline_text(save):
+    first, second = citations.read(save(NBIB))
+    assert (first.title, first.abstract, first.year, first.doi) == (
+        "Wheeze in Zürich.",
+        "Why.\nSo.",
+        1998,
+        "10.1000/a.b",
+    )
+    assert (first.revised_date, first.issn_electronic, first.retracted) == (date(2024, 1, 2), "1234-5679", True)
+    assert first.authors == [Author("Same", "Ann", "A", affiliations="Here"), Author(collective_name="A Group")]
+    assert first.grants == [{"grant_id": "R01 X/1", "agency": "A Fund", "country": "Nowhere"}]
+    assert first.headings[0] == Heading(
+        None, "Asthma", False, [Qualifier(None, "genetics", False), Qualifier(None, "drug therapy", True)]
+    )
+    assert (second.pmid, second.title) == (12, "Second.")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        RIS,
+        "Title,Abstract Note,Publication Title,Publication Year\nAsthma in Zürich,Wheeze.,Letters,2001\n,,,n.d.\n",
+        "My export\n\nTI;AB;JN;YR\n;;;\nAsthma in Zürich;Wheeze.;Letters;2001\n;;;?\n",
+        "Year\tSource title\tTitle\tAbstract\n2001\tLetters\tAsthma in Zürich\tWheeze.\n\t\t\t[No abstract available]\n",
+        '"TITLE","Asthma in Zürich"\n"ABSTRACT","Wheeze."\n"SOURCE TITLE","Letters"\n"PUBLICATION YEAR","2001"\n\n"TITLE",""\n',
+        '[{"title": "Asthma in Zürich", "abstract": "Wheeze.",\n "journal": "Letters", "year": 2001}, {"title": null}]',
+    ],
+    ids=["ris", "zotero", "ovid", "scopus", "embase", "json"],
+)
+def test_every_record_of_an_export_gives_a_text(save, content):
+    assert list(texts.read(save(content))) == [
+        Text("Asthma in Zürich", "Wheeze.", "1", "Letters", None, 2001),
+        Text(id="2"),
+    ]
+
+
+def test_excel(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes on the search"])
+    sheet = book.create_sheet()
+    for row in ["Results"], [], ["PMID", "Title", "Year"], [7.0, "Asthma", date(2001, 2, 3)]:
+        sheet.append(row)
+    book.save(tmp_path / "list.dat")
+    assert list(texts.read(tmp_path / "list.dat")) == [Text("Asthma", None, "7", None, 7, 2001)]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('id,title\n1,"Asthma\n2,Malaria\n', "quotation mark"),
+        ("number,name\n1,Asthma\n", "no column is named title"),
+        ('{"articles": [{"title": "Asthma"}', "cut short"),
+        ('{"title": ' + "[" * 100_000, "900 levels"),
+        ("PK\x03\x04 and no more", "not an Excel workbook"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_a_bad_file_of_texts_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "bad").write_text(content)
+    with pytest.raises(IndexerError, match=cause):
+        list(texts.read(tmp_path / "bad"))
+
+
+@pytest.mark.parametrize("opening", ['{"articles": [', "{'articles'=[\n"])
+def test_bioasq_is_streamed(save, opening, monkeypatch):
+    monkeypatch.setattr(json_records, "MAX_CHARACTERS", 100)
+    articles = (
+        json.dumps({"pmid": str(n), "title": "É", "meshMajor": ["Asthma"]}, ensure_ascii=False) for n in range(50)
+    )
+    read = list(citations.read(save(opening + ",\n".join(articles) + "\n]}")))
+    assert [(c.pmid, c.title, c.headings[0].name) for c in read] == [(n, "É", "Asthma") for n in range(50)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_poorer_copy_erases_nothing_and_lends_its_headings(index, tmp_path, order):
+    index.load(corpus.write_mesh(tmp_path / "desc.xml"))
+    (tmp_path / "a.nbib").write_text(NBIB)
+    (tmp_path / "b.json").write_text('{"articles": [{"pmid": 12, "title": "Poor", "meshMajor": ["Malaria"]}]}')
+    rich = corpus.write(tmp_path / "c.xml", [corpus.article(11, "Rich", headings=[corpus.heading(corpus.HUMANS)])])
+    index.load(*[rich, tmp_path / "a.nbib", tmp_path / "b.json"][::order])
+    assert index.sql("SELECT title, ui FROM medline.document JOIN medline.heading USING (pmid) ORDER BY 1") == [
+        ("Rich", corpus.HUMANS),
+        ("Second.", "D900014"),
+    ]
+
+
+def test_unresolved_names_are_reported(index, cli, tmp_path):
+    (tmp_path / "a.ris").write_text(NBIB)
+    assert (
+        "2 citations, 1 heading unresolved"
+        in cli(index, "load", corpus.write_mesh(tmp_path / "m.xml"), tmp_path / "a.ris").stderr
+    )
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(
+        st.tuples(
+            st.integers(0, len(NBIB)),
+            st.integers(0, 30),
+            st.text("\n -/*:([A9é") | st.sampled_from(NBIB.splitlines(True)),
+        ),
+        max_size=6,
+    )
+)
+def test_fuzzed_medline_text_gives_rows_or_a_clear_error(edits):
+    text = NBIB
+    for at, size, inserted in edits:
+        text = text[:at] + inserted + text[at + size :]
+    with suppress(IndexerError):
+        entries = rows.batch(
+            lambda piece: map(medline_text.citation, piece), 1, tagged.medline(text.splitlines(True))
+        ).entries
+        assert text.count("\nPMID- ") <= len(entries) <= text.count("PMID")
+
+
+@pytest.mark.parametrize(
+    ("start", "filler", "times"),
+    [
+        (b"<PubmedArticleSet><PubmedArticle>", b" " * 2**20, 100),
+        (b"<PubmedArticleSet><PubmedArticle>", b"<a/>" * 2**18, 10),
+        (b"<PubmedArticleSet>", b"<a>", 1000),
+        (b"PMID- 1\nTI  - ", b"x" * 2**20, 100),
+        (b"PMID- 1\nTI  - x", b"\n" * 2**20, 100),
+        (b'{"articles": [', b" " * 2**20, 100),
+    ],
+    ids=range(6),
+)
+def test_bombs_are_refused(tmp_path, start, filler, times):
+    (tmp_path / "bomb").write_bytes(gzip.compress(start) + gzip.compress(filler) * times)
+    with pytest.raises(IndexerError, match=r"limit|depth"):
+        list(citations.read(tmp_path / "bomb"))
+
+
+def test_a_citation_with_twenty_thousand_authors_loads(index, tmp_path):
+    author = (
+        "<Author><LastName>N{}</LastName><AffiliationInfo><Affiliation>"
+        + "A place. " * 60
+        + "</Affiliation></AffiliationInfo></Author>"
+    )
+    index.load(
+        corpus.write(
+            tmp_path / "a.xml",
+            [corpus.article(1, inside=f"<AuthorList>{''.join(map(author.format, range(20_000)))}</AuthorList>")],
+        )
+    )
+    assert index.sql("SELECT count(*) FROM medline.author") == [(20_000,)]
