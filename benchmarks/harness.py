@@ -45,6 +45,13 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def kept_seconds(name: str, measured: float | None = None) -> float:
+    """A time that one part measures, and later parts compare with."""
+    if measured is not None:
+        (WORK / f"{name}-seconds").write_text(str(measured))
+    return float((WORK / f"{name}-seconds").read_text())
+
+
 def micro_f(suggested: Iterable[set], truth: Iterable[set]) -> float:
     pairs = list(zip(suggested, truth, strict=True))
     return 2 * sum(len(ours & true) for ours, true in pairs) / sum(len(ours) + len(true) for ours, true in pairs)
@@ -73,7 +80,7 @@ def python(*arguments: str | Path) -> Run:
         for tick in range(sys.maxsize):
             if process.poll() is not None:
                 break
-            if tick % 25 == 0:
+            if tick % 100 == 30:
                 try:
                     family = [process, *process.children(recursive=True)]
                     peak = max(peak, sum(member.memory_info().rss for member in family))

@@ -37,29 +37,3 @@ WHERE kind IN ('descriptor', 'qualifier')
 ORDER BY kind, term, retired, place > 1, NOT in_mesh, ui;
 COMMENT ON VIEW medline._mesh_terms IS 'The one descriptor or qualifier that each name, former name or entry term stands for.';
 COMMENT ON COLUMN medline._mesh_terms.term IS 'The name, in lower case.';
-
-CREATE OR REPLACE FUNCTION medline._descriptor_ui(ui_or_name text) RETURNS text
-LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
-DECLARE
-    wanted text := lower(btrim(ui_or_name) COLLATE "C");
-    found_ui text := coalesce(
-        (SELECT ui FROM medline.descriptor WHERE ui = upper(wanted)),
-        (SELECT ui FROM medline.descriptor WHERE lower(name COLLATE "C") = wanted ORDER BY retired, ui LIMIT 1),
-        (SELECT min(ui) FROM medline.entry_term WHERE kind = 'descriptor' AND lower(term COLLATE "C") = wanted));
-BEGIN
-    IF found_ui IS NULL THEN
-        RAISE 'no MeSH descriptor has the UI, name or entry term "%"', ui_or_name USING ERRCODE = 'no_data_found';
-    END IF;
-    RETURN found_ui;
-END $$;
-COMMENT ON FUNCTION medline._descriptor_ui IS 'The descriptor with this UI, name or entry term, or an error.';
-
-CREATE OR REPLACE FUNCTION medline._subtree(ui_or_name text) RETURNS text[]
-LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
-DECLARE
-    root text := medline._descriptor_ui(ui_or_name);
-    branches text[] := ARRAY(SELECT tree_number || '.' FROM medline.descriptor_tree WHERE ui = root);
-BEGIN
-    RETURN ARRAY(SELECT root UNION SELECT ui FROM medline.descriptor_tree WHERE tree_number ^@ ANY (branches));
-END $$;
-COMMENT ON FUNCTION medline._subtree IS 'The UIs of a descriptor and of all below it in the tree.';

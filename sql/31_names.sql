@@ -17,6 +17,11 @@ BEGIN
           AND (kind = 'descriptor' OR term NOT LIKE '%(%(%' AND term NOT LIKE '%,%-%-%-%')  -- no text spells these alike
     ), usable AS (
         SELECT * FROM spelled WHERE cardinality(words) <= 8 AND ('a' <= ANY (words) OR array_to_string(words, '') ~ '[a-z]')
+    ), stubbed AS (
+        INSERT INTO medline._spelling
+        SELECT ui, array_to_tsvector(array_agg('<' || left(word, 3)) || array_agg(right(word, 3) || '>'))
+        FROM (SELECT DISTINCT ui, unnest(words) FROM spelled WHERE ui > 'D') w (ui, word) GROUP BY ui
+        ON CONFLICT (ui) DO UPDATE SET stubs = excluded.stubs
     )
     INSERT INTO medline._name (key, ui, preferred, acronym, related)
     SELECT medline._key(array_to_string(words, ' ')), ui, bool_or(preferred),

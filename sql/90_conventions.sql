@@ -17,8 +17,8 @@ BEGIN
         EXECUTE format('ALTER ROUTINE %s SET search_path FROM CURRENT SET jit = off', routine.name);
     END LOOP;
 
-    -- A view's column without a comment takes that of the column of the same name behind it, through three levels.
-    FOR level IN 1..3 LOOP
+    -- A view's column without a comment takes that of the column of the same name behind it, through four levels.
+    FOR level IN 1..4 LOOP
         FOR field IN
             SELECT DISTINCT ON (1, 2) v.attrelid::regclass AS view, v.attname, col_description(t.attrelid, t.attnum) AS comment
             FROM pg_class c

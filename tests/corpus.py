@@ -4,7 +4,7 @@ import gzip
 import random
 from xml.sax.saxutils import escape
 
-HUMANS, ANIMALS, DISEASES, DRUGS = "D900001", "D900002", "D900003", "D900004"
+HUMANS, ANIMALS, DISEASES, DRUGS = "D006801", "D000818", "D900003", "D900004"
 UNSEEN = "D900099"  # in MeSH, and on no citation
 THERAPY, USE, GENETICS = "Q000188", "Q000627", "Q000235"
 QUALIFIERS = {THERAPY: "drug therapy", USE: "therapeutic use", GENETICS: "genetics"}

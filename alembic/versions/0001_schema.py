@@ -25,6 +25,10 @@ CREATE TYPE medline.explained_heading AS (
 COMMENT ON TYPE medline.explained_heading IS 'A suggestion with the neighbours that carry it, the sentence that names it, and its words.';
 CREATE TYPE medline.found_document AS (pmid bigint);
 COMMENT ON TYPE medline.found_document IS 'A citation that was asked for.';
+CREATE TYPE medline.search_hit AS (pmid bigint, score real);
+COMMENT ON TYPE medline.search_hit IS 'A citation that matches a query, and how well.';
+CREATE TYPE medline.found_descriptor AS (ui text, name text, term text, score real);
+COMMENT ON TYPE medline.found_descriptor IS 'A descriptor, its name or entry term that matched, and how well: 1 is exactly.';
 CREATE TYPE medline.notable_phrase AS (phrase text, documents int, expected real, score real);
 COMMENT ON TYPE medline.notable_phrase IS 'A phrase, how many documents contain it, how many were expected to, and the deviance.';
 CREATE TYPE medline._mention AS (
@@ -58,6 +62,106 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("digest"),
         schema="medline",
         comment="Which text of the functions and views is installed.",
+    )
+    op.create_table(
+        "_record",
+        sa.Column("catalogue", sa.Text(), autoincrement=False, nullable=False, comment="Name of the catalogue."),
+        sa.Column(
+            "record_id",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The catalogue's identifier of the record.",
+        ),
+        sa.Column("title", sa.Text(), nullable=True, comment="Its title."),
+        sa.Column("abstract", sa.Text(), nullable=True, comment="Its summary or contents."),
+        sa.Column("year", sa.Integer(), nullable=True, comment="Year of publication."),
+        sa.Column("given_pmid", sa.BigInteger(), nullable=True, comment="The PMID that it states."),
+        sa.Column("doi", sa.Text(collation="C"), nullable=True, comment="The DOI that it states."),
+        sa.Column(
+            "pmcid", sa.Text(collation="C"), nullable=True, comment="The PubMed Central identifier that it states."
+        ),
+        sa.Column(
+            "issns", postgresql.ARRAY(sa.Text(collation="C")), nullable=False, comment="The ISSNs that it states."
+        ),
+        sa.Column("serial", sa.Boolean(), nullable=False, comment="Whether it describes a whole journal."),
+        sa.Column("first_year", sa.Integer(), nullable=True, comment="First year of a serial's coverage."),
+        sa.Column("last_year", sa.Integer(), nullable=True, comment="Last year of a serial's coverage."),
+        sa.Column(
+            "biomedical", sa.Boolean(), nullable=True, comment="What its classification or form says, if anything."
+        ),
+        sa.Column(
+            "headings", postgresql.JSONB(), nullable=False, comment="The cataloguer's MeSH: name, and ui if given."
+        ),
+        sa.Column("pmid", sa.BigInteger(), nullable=True, comment="The citation that it is linked to."),
+        sa.Column(
+            "method",
+            sa.Text(collation="C"),
+            nullable=True,
+            comment="How it matched: pmid, doi, pmcid, title and year, title, or issn.",
+        ),
+        sa.Column(
+            "candidates",
+            postgresql.ARRAY(sa.BigInteger()),
+            nullable=True,
+            comment="The citations that it might be, if the match is ambiguous.",
+        ),
+        sa.Column(
+            "linking_issns",
+            postgresql.ARRAY(sa.Text(collation="C")),
+            nullable=True,
+            comment="A serial's ISSNs, with the linking ISSN that MEDLINE gives it.",
+        ),
+        sa.Column(
+            "linked_through",
+            sa.Integer(),
+            nullable=True,
+            comment="The last file that had been loaded when it was matched. NULL if it is due.",
+        ),
+        sa.Column(
+            "suggested_by",
+            sa.Integer(),
+            nullable=True,
+            comment="The model that made its suggestions. NULL if they are due.",
+        ),
+        sa.Column("suggestions", postgresql.JSONB(), nullable=True, comment="Those suggestions."),
+        sa.PrimaryKeyConstraint("catalogue", "record_id"),
+        schema="medline",
+        comment="What linking and suggesting need of each catalogue record, and what they found.",
+    )
+    op.create_index("_record_pmid", "_record", ["pmid"], schema="medline")
+    op.create_table(
+        "_decision",
+        sa.Column(
+            "record_id",
+            sa.Text(),
+            autoincrement=False,
+            nullable=False,
+            comment="The catalogue's identifier of the record.",
+        ),
+        sa.Column("catalogue", sa.Text(), autoincrement=False, nullable=False, comment="Name of the catalogue."),
+        sa.Column(
+            "ui",
+            sa.Text(collation="C"),
+            autoincrement=False,
+            nullable=False,
+            comment="Unique identifier of the MeSH descriptor.",
+        ),
+        sa.Column(
+            "accepted", sa.Boolean(), nullable=False, comment="Whether the heading was accepted, or else rejected."
+        ),
+        sa.Column(
+            "title_key",
+            sa.BigInteger(),
+            nullable=True,
+            comment="Hash of the record's title, by which it is known in another file.",
+        ),
+        sa.Column(
+            "decided_at", sa.DateTime(timezone=True), server_default=sa.text("now()"), nullable=False, comment="When."
+        ),
+        sa.PrimaryKeyConstraint("record_id", "catalogue", "ui"),
+        schema="medline",
+        comment="Cataloguers' decisions on headings. Nothing but another decision changes one.",
     )
     op.create_table(
         "_file",
@@ -482,6 +586,16 @@ def upgrade() -> None:
         comment="Descriptors, qualifiers and supplementary concepts, from MeSH files or as citations name them.",
     )
     op.create_index("_mesh_kind", "_mesh", ["kind"], schema="medline")
+    op.create_table(
+        "_spelling",
+        sa.Column(
+            "ui", sa.Text(collation="C"), autoincrement=False, nullable=False, comment="Unique identifier in MeSH."
+        ),
+        sa.Column("stubs", postgresql.TSVECTOR(), nullable=False, comment="Such as <ast and hma>."),
+        sa.PrimaryKeyConstraint("ui"),
+        schema="medline",
+        comment="The first and the last three letters of the words that name each descriptor. A misspelling mostly keeps one.",
+    )
     op.create_table(
         "_name",
         sa.Column("key", sa.BigInteger(), nullable=False, comment="Hash of the words."),

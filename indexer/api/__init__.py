@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from psycopg.abc import Params, QueryNoTemplate
 
+from indexer.api.catalogue import Catalogue
 from indexer.api.phrases import PathLike, Phrases
+from indexer.db import late_indexes
 from indexer.db.connection import Database
 from indexer.formats import texts
 from indexer.formats.records import Text
@@ -41,6 +43,7 @@ class Index:
     def __init__(self, url: str | None = None) -> None:
         self.database = Database(url)
         self.phrases = Phrases(self.database)
+        self.catalogue = Catalogue(self.database)
 
     def __enter__(self) -> Self:
         return self
@@ -92,6 +95,10 @@ class Index:
         from indexer.phrases.recount import recount
 
         return Updated(vectors, *recount(self.database))
+
+    def index_texts(self) -> None:
+        """Build the full-text index of `search_documents`, unless it exists."""
+        late_indexes.ensure(self.database, late_indexes.SEARCH)
 
     def status(self) -> dict[str, Any]:
         """Counts, lag, pending work, and the age of the model and the phrases."""

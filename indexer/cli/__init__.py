@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from indexer import progress
-from indexer.cli import database, demo, headings, ingest, phrases, suggest
+from indexer.cli import catalogue, database, demo, headings, ingest, phrases, suggest
 from indexer.cli.options import DatabaseUrl
 from indexer.cli.output import printable
 from indexer.errors import IndexerError
@@ -27,6 +27,7 @@ for verb in (
 ):
     app.command()(verb)
 app.add_typer(phrases.app, name="phrases")
+app.add_typer(catalogue.app, name="catalogue")
 app.add_typer(database.app, name="db")
 
 
@@ -53,6 +54,7 @@ def _common(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale of a cron job
     try:
         app(prog_name="indexer")
     except (IndexerError, OSError) as error:

@@ -73,6 +73,14 @@ def stop() -> None:
 
 
 @app.command()
+def index(database: DatabaseUrl = None) -> None:
+    """Build the full-text index of `search_documents`. Loads keep it current from then on."""
+    with open_index(database) as opened:
+        opened.index_texts()
+    say("The texts are indexed")
+
+
+@app.command()
 def upgrade(database: DatabaseUrl = None) -> None:
     """Bring the schema up to this program's version. Data and users' views are kept."""
     from indexer.db import connection, schema

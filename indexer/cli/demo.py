@@ -1,11 +1,12 @@
 """The whole job on real records, in a database of its own."""
 
+import textwrap
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from indexer.cli.ingest import report
-from indexer.cli.output import say, show
+from indexer.cli.output import printable, say, show
 from indexer.errors import IndexerError
 
 if TYPE_CHECKING:
@@ -37,6 +38,9 @@ def demo() -> None:
         say("Training, with 500 indexed citations held out")
         index.train(Training(hold_out=500))
         _show_headings(index)
+        say("Finding phrases")
+        _show_phrases(index)
+        _show_catalogue(index)
     print("\nTry next:")
     for query in _QUERIES:
         print(f'  indexer sql --database demo "{query}"')
@@ -61,3 +65,34 @@ def _show_headings(index: "Index") -> None:
         show(["Heading", "Our score", "NLM"], [*rows, *((name, None, "yes") for name in nlm.values())])
     [score] = [row.value for row in index.evaluate().measures if (row.group, row.measure) == ("all", "micro_f")]
     print(f"\nMicro-F on the held-out citations, half of them titles only, with no MeSH file loaded: {score:.3f}")
+
+
+def _show_phrases(index: "Index") -> None:
+    index.phrases.build()
+    print("\nPhrases that rose between the two files, from the 1970s to 2021:\n")
+    show(["Phrase", "Documents"], [row[:2] for row in index.phrases.rising((1970, 1989), (2015, 2021), limit=8)])
+    [[abstract]] = index.sql(
+        "SELECT abstract FROM medline.held_out JOIN medline.document USING (pmid) WHERE length(abstract) > 600 ORDER BY pmid LIMIT 1"
+    )
+    [marked] = index.phrases.mark([abstract])
+    print(
+        "\nAn abstract with its phrases marked:\n\n"
+        + textwrap.fill(printable(marked.written(str, lambda shown, phrase: f"[{shown}]")), 100)
+    )
+
+
+def _show_catalogue(index: "Index") -> None:
+    index.sql(
+        """CREATE TABLE public.holding AS
+           (SELECT 'article ' || row_number() OVER () AS id, upper(title) AS title, year, 'https://doi.org/' || upper(doi) AS link
+            FROM medline.held_out JOIN medline.document USING (pmid) WHERE abstract IS NOT NULL ORDER BY pmid DESC LIMIT 2)
+           UNION ALL VALUES ('thesis 1', 'Renal function in children with diabetes', 2024, NULL), ('thesis 2', 'The sonnets of Petrarch', 2023, NULL)"""
+    )
+    index.catalogue.link("public.holding", id="id", title="title", year="year", doi="link")
+    print("\nA small made-up catalogue, joined to MEDLINE:\n")
+    rows = index.sql(
+        """SELECT id, left(h.title, 40), method, source, (array_agg(name ORDER BY major DESC, score DESC) FILTER (WHERE name <> ''))[:3]
+           FROM public.holding h JOIN medline.catalogue_record ON record_id = id LEFT JOIN medline.catalogue_heading USING (catalogue, record_id)
+           GROUP BY 1, 2, 3, 4 ORDER BY 1"""
+    )
+    show(["Record", "Title", "Linked by", "Source", "First headings"], rows)

@@ -54,6 +54,7 @@ def sync(
             say("Nothing new")
         if not no_update:
             _update(index)
+            index.index_texts()
 
 
 def update(database: DatabaseUrl = None) -> None:

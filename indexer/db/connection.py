@@ -28,6 +28,7 @@ class Lock(IntEnum):
     MODEL = 2  # training, and updating a model's rows
     SYNC = 3
     UPDATE = 4
+    CATALOGUE = 5
 
 
 def resolve(url: str | None) -> str:

@@ -4,9 +4,12 @@ import csv
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from enum import StrEnum
+from pathlib import Path
 from typing import Any, TextIO
 
 import orjson
+
+from indexer.errors import InputError
 
 
 class Layout(StrEnum):
@@ -41,3 +44,32 @@ def _cell(value: Any) -> Any:
     if isinstance(value, str):  # a spreadsheet would run these as formulas
         return "'" + value if value.lstrip().startswith(("=", "+", "-", "@")) else value
     return to_json(value) if isinstance(value, list | dict) else value
+
+
+def write_sheet(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    """A workbook if the name ends in .xlsx, and else CSV that Excel knows for UTF-8."""
+    if path.suffix.lower() != ".xlsx":
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            write_csv(file, columns, rows)
+        return
+    import openpyxl
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    if len(rows) >= 1 << 20:
+        raise InputError(f"{len(rows):,} rows are more than a workbook holds; write CSV")
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    sheet.freeze_panes = "A2"
+
+    def cell(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+        text.data_type = "s"  # never a formula
+        return text
+
+    for place, letter in zip(range(len(columns)), "ABCDEFGHIJKLMNOPQRSTUVWXYZ", strict=False):
+        sheet.column_dimensions[letter].width = min(60, 2 + max(len(str(row[place])) for row in [columns, *rows[:200]]))
+    for row in columns, *rows:
+        sheet.append(list(map(cell, row)))
+    book.save(path)

@@ -105,3 +105,22 @@ class Text:
     journal: str | None = None
     pmid: int | None = None
     year: int | None = None
+
+
+@dataclass(slots=True)
+class CatalogueRecord:
+    """Identifiers and years are as the catalogue writes them; the database normalises them."""
+
+    id: str | None = None
+    title: str | None = None
+    abstract: str | None = None
+    year: str | None = None
+    pmid: str | None = None
+    doi: str | None = None
+    pmcid: str | None = None
+    issn: str | None = None  # any number of them
+    first_year: str | None = None
+    last_year: str | None = None
+    serial: bool = False
+    biomedical: bool | None = None
+    headings: Entries = field(default_factory=list)

@@ -29,6 +29,8 @@ class Format(Enum):
     MEDLINE = "MEDLINE text"
     RIS = "RIS"
     JSON = "JSON"
+    MARC = "MARC 21"
+    MARCXML = "MARCXML"
     XLSX = "an Excel workbook"
     XLS = "an old Excel workbook"
     TEXT = "text"
@@ -37,8 +39,8 @@ class Format(Enum):
 _SIGNATURES = {b"PK\x03\x04": Format.XLSX, b"\xd0\xcf\x11\xe0": Format.XLS}
 _PATTERNS = {
     Format.JSON: re.compile(r"""\A\[?\s*\{\s*["'}]"""),
-    Format.MEDLINE: re.compile(r"(?:\A|[\r\n])PMID- *\d+\s+[A-Z]{2,4} *- "),
-    Format.RIS: re.compile(r"(?:\A|[\r\n])TY {1,2}- "),
+    Format.MEDLINE: re.compile(r"(?:\A|[\r\n])PMID[-–]\s*\d+\s+[A-Z]{2,4}\s*[-–]\s"),
+    Format.RIS: re.compile(r"(?:\A|[\r\n])TY\s{1,2}[-–]\s"),
 }
 _XML_FORMATS = {
     **dict.fromkeys(
@@ -93,6 +95,8 @@ class Source:
         start = self.head.lstrip()
         if not start:
             raise InputError("the file is empty")
+        if re.match(r"(?s).{5}[a-z ].{18}[0-9A-Za-z ]{12}", start) and "\x1e" in start and "\x1f" in start:
+            return Format.MARC
         if "\0" in start:
             raise InputError("this is a binary file, in no format that can be read")
         if error := re.search(r"<ERROR>(.*?)</ERROR>", start, re.S):
@@ -101,13 +105,18 @@ class Source:
             root = self.xml_root[1]
             if root in _XML_FORMATS:
                 return _XML_FORMATS[root]
+            if re.search(r"<(\w+:)?(leader|controlfield|datafield)\b", start):
+                return Format.MARCXML
             if root.lower() == "html" or start.lower().startswith("<!doctype html"):
                 raise InputError("this is an HTML page, probably the error page of a failed download")
             if root.lower() not in ("i", "b", "p", "sub", "sup", "em"):  # a text may begin with markup
                 raise InputError(f"this is XML with the root <{root}>, not PubMed or MeSH XML")
         elif start.startswith(("<?xml", "<!")):
             raise InputError("the XML ends before its first element")
-        return next((kind for kind, pattern in _PATTERNS.items() if pattern.search(start)), Format.TEXT)
+        found = next((kind for kind, pattern in _PATTERNS.items() if pattern.search(start)), Format.TEXT)
+        if found is Format.TEXT and re.match(r'.*\n\s*\[?\s*\{\s*"\w+":', start):
+            raise InputError("this is JSON with a line of other text above it; remove that line")
+        return found
 
     @contextmanager
     def decoded(self, newline: str | None = None) -> Iterator[TextIO]:

@@ -8,8 +8,8 @@ from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE
 
 Fields = list[tuple[str, str]]
 MAX_LINES = 500_000
-_MEDLINE_TAG = re.compile(r"([A-Z]{2,4}) *-(?: |$)")
-_RIS_TAG = re.compile(r"([A-Z][A-Z0-9]) {1,2}-(?: |$)")
+_MEDLINE_TAG = re.compile(r"([A-Z]{2,4})\s*[-–](?:\s|$)")
+_RIS_TAG = re.compile(r"([A-Z][A-Z0-9])\s{1,2}[-–](?:\s|$)")
 
 
 def medline(lines: Iterable[str]) -> Iterator[Fields]:

@@ -48,13 +48,13 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     if "<!ENTITY" in source.xml_root[0]:
         raise InputError("the XML declares entities, which are never expanded; NLM's files declare none")
     wide = source.unicode_form.startswith("utf-16")
-    blocks = _blocks(source, wide)
+    remaining = blocks(source, wide)
     opening = " ".join(source.xml_root[0].split())  # on one line, so that line numbers hold
     closing = f"</{source.xml_root[1]}>".encode()
     ends = [f"</{tag}>".encode() for tag in record_tags if tag != source.xml_root[1]]
     encoding = "utf-8" if wide else None
-    prefix, pending, lines = b"", next(blocks).lstrip(), 0
-    for block in blocks:
+    prefix, pending, lines = b"", next(remaining).lstrip(), 0
+    for block in remaining:
         if len(pending) > MAX_RECORD_BYTES:
             raise InputError(TOO_LARGE)
         cut = next((at + len(end) for end in ends if (at := pending.rfind(end)) >= 0), 0)
@@ -66,9 +66,9 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     yield Piece(prefix + pending, encoding, lines)
 
 
-def _blocks(source: Source, wide: bool) -> Iterator[bytes]:
-    blocks = iter(lambda: source.stream.read(PIECE_BYTES), b"")
-    return (text.encode() for text in codecs.iterdecode(blocks, source.unicode_form, "replace")) if wide else blocks
+def blocks(source: Source, wide: bool) -> Iterator[bytes]:
+    read = iter(lambda: source.stream.read(PIECE_BYTES), b"")
+    return (text.encode() for text in codecs.iterdecode(read, source.unicode_form, "replace")) if wide else read
 
 
 def children(element: Element | None) -> Parts:

@@ -34,23 +34,29 @@ class Marked:
 
     def html(self, link: str = PUBMED_SEARCH) -> str:
         """`link` is a URL with {} for the phrase."""
-        return self._write(link, html.escape, lambda shown, url: f'<a href="{html.escape(url)}">{shown}</a>')
+        return self.written(
+            html.escape, lambda shown, phrase: f'<a href="{html.escape(_url(link, phrase))}">{shown}</a>'
+        )
 
     def markdown(self, link: str = PUBMED_SEARCH) -> str:
-        return self._write(link, _escape_markdown, lambda shown, url: f"[{shown}]({quote(url, safe=':/?#=&%+@')})")
+        return self.written(
+            _escape_markdown, lambda shown, phrase: f"[{shown}]({quote(_url(link, phrase), safe=':/?#=&%+@')})"
+        )
 
-    def _write(self, link: str, escape: Callable[[str], str], anchor: Callable[[str, str], str]) -> str:
-        if "{}" not in link:
-            raise InputError("the link must have {} where the phrase goes")
+    def written(self, escape: Callable[[str], str], anchor: Callable[[str, str], str]) -> str:
+        """`anchor` is given each mark's escaped text, and its phrase."""
         pieces: list[str] = []
         done = 0
         for start, end, phrase in self.marks:
-            pieces += (
-                escape(self.text[done:start]),
-                anchor(escape(self.text[start:end]), link.replace("{}", quote(phrase, safe=""))),
-            )
+            pieces += escape(self.text[done:start]), anchor(escape(self.text[start:end]), phrase)
             done = end
         return "".join(pieces) + escape(self.text[done:])
+
+
+def _url(link: str, phrase: str) -> str:
+    if "{}" not in link:
+        raise InputError("the link must have {} where the phrase goes")
+    return link.replace("{}", quote(phrase, safe=""))
 
 
 def _escape_markdown(text: str) -> str:

@@ -1,7 +1,7 @@
 """The MeSH vocabulary."""
 
 from sqlalchemy import BigInteger, Boolean, Index, SmallInteger, Text
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.dialects.postgresql import ARRAY, TSVECTOR
 
 from indexer.db.tables.base import Code, Codes, key, optional, required, table
 
@@ -21,6 +21,13 @@ table(
     optional("edition", SmallInteger, "Year of the latest MeSH edition that held it, if the file said."),
     required("retired", Boolean, "Whether a later edition has dropped it.", server_default="false"),
     Index("_mesh_kind", "kind"),
+)
+
+table(
+    "_spelling",
+    "The first and the last three letters of the words that name each descriptor. A misspelling mostly keeps one.",
+    key("ui", Code, "Unique identifier in MeSH."),
+    required("stubs", TSVECTOR, "Such as <ast and hma>."),
 )
 
 table(

@@ -1,0 +1,1 @@
+"""Library catalogues: links to MEDLINE, enrichment of MARC, and review."""

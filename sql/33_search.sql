@@ -1,0 +1,36 @@
+-- Full-text search.
+
+CREATE OR REPLACE FUNCTION medline._lexemes(title text, abstract text) RETURNS tsvector
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 50000 AS $$
+BEGIN
+    RETURN to_tsvector('english', array_to_string(medline._tokens(left(concat(title, ' ', abstract), 100000)), ' '));
+END $$;
+COMMENT ON FUNCTION medline._lexemes IS 'A text for full-text search. If this changes, _citation_search must be rebuilt.';
+
+CREATE OR REPLACE FUNCTION medline.search_documents(query text, max_results int DEFAULT NULL)
+RETURNS SETOF medline.search_hit
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 50000 ROWS 200 SET plan_cache_mode = force_custom_plan SET work_mem = '64MB' AS $$
+DECLARE
+    -- Only quotation marks, and a minus before a word, mean anything.
+    wanted tsquery := websearch_to_tsquery('english', regexp_replace(
+        replace(lower(medline._plain(translate(query, '“”', '""')) COLLATE "C") || ' ', '''s ', ' '), '[^a-z0-9" -]|(?<=[a-z0-9])-', ' ', 'g'));
+    -- Without the index, looking for the words' first letters spares most texts the dear test.
+    hints text[] := CASE WHEN to_regclass('medline._citation_search') IS NULL AND querytree(wanted) <> 'T' THEN ARRAY(
+        SELECT '%' || left(stem[1], greatest(length(stem[1]) - 2, 1)) || '%' FROM regexp_matches(querytree(wanted), '''(\w+)''', 'g') stem) END;
+    needs_all boolean := strpos(wanted::text, '|') + strpos(wanted::text, '!') = 0;
+BEGIN
+    RETURN QUERY
+    WITH hit AS MATERIALIZED (
+        SELECT pmid, year, ts_rank(medline._lexemes(title, NULL), wanted) AS by_title
+        FROM medline._citation
+        WHERE (hints IS NULL OR CASE WHEN needs_all THEN lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ALL (hints)
+                                     ELSE lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ANY (hints) END)
+          AND medline._lexemes(title, abstract) @@ wanted)
+    -- Reading an abstract is dear, so only the best by title are ranked by theirs too.
+    SELECT pmid, (2 * by_title + CASE WHEN place > 500 THEN 0 ELSE (
+               SELECT ts_rank(medline._lexemes(title, abstract), wanted) FROM medline._citation WHERE pmid = ranked.pmid) END)::real
+    FROM (SELECT *, row_number() OVER (ORDER BY by_title DESC, year DESC NULLS LAST, pmid DESC) AS place FROM hit) ranked
+    ORDER BY 2 DESC, place LIMIT max_results;
+END $$;
+COMMENT ON FUNCTION medline.search_documents IS
+    'Citations whose title or abstract has all the words, best first. The query may hold "a phrase", OR, and -word.';

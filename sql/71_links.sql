@@ -1,0 +1,86 @@
+-- Linking catalogue records to citations.
+
+CREATE OR REPLACE VIEW medline.catalogue_record AS
+SELECT catalogue, record_id, title, abstract, year, serial, issns, first_year, last_year, pmid, method, candidates FROM medline._record;
+COMMENT ON VIEW medline.catalogue_record IS 'Each linked or imported record. An ambiguous one has candidates, and no pmid.';
+
+CREATE OR REPLACE VIEW medline.catalogue_link AS
+SELECT catalogue, record_id, r.pmid, method FROM medline._record r JOIN medline._citation USING (pmid)
+UNION ALL
+SELECT catalogue, record_id, c.pmid, method
+FROM medline._record r JOIN medline._citation c ON ARRAY[issn_print, issn_electronic, issn_linking] && linking_issns
+WHERE serial AND (first_year IS NULL OR c.year >= first_year) AND (last_year IS NULL OR c.year <= last_year);
+COMMENT ON VIEW medline.catalogue_link IS 'The citation of each linked article, and all those in the covered years of each serial.';
+
+CREATE OR REPLACE FUNCTION medline._match(r medline._record, OUT pmid bigint, OUT method text, OUT candidates bigint[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+#variable_conflict use_column
+DECLARE
+    letters text := medline._title_letters(r.title);
+    title_key bigint := medline._key(letters);
+    agreeing bigint[];
+    is_credible boolean;
+BEGIN
+    IF num_nonnulls(r.given_pmid, r.doi, r.pmcid) > 0 THEN
+        -- A citation must have every identifier that MEDLINE knows; of several that do, the title may single out one.
+        WITH identified AS (
+            SELECT *, (pmid = r.given_pmid IS TRUE)::int + 2 * (doi = r.doi IS TRUE)::int + 4 * (pmcid = r.pmcid IS TRUE)::int AS kinds
+            FROM (SELECT pmid, doi, pmcid, title, original_title FROM medline._citation WHERE pmid = r.given_pmid OR doi = r.doi OR pmcid = r.pmcid) c
+        ), judged AS (
+            SELECT *, rank() OVER (ORDER BY medline._title_key(title) = title_key IS TRUE DESC) AS place
+            FROM identified WHERE kinds = (SELECT bit_or(kinds) FROM identified))
+        SELECT ARRAY(SELECT pmid FROM identified ORDER BY 1), array_agg(pmid),
+               min(CASE WHEN kinds & 1 > 0 THEN 'pmid' WHEN kinds & 2 > 0 THEN 'doi' ELSE 'pmcid' END),
+               -- A bare number may be no PMID at all, so a title that shares no word with the citation's counts against it.
+               every(CASE WHEN kinds > 1 OR letters IS NULL OR title IS NULL OR medline._title_key(title) = title_key THEN true
+                          ELSE EXISTS (SELECT FROM unnest(medline._tokens(concat(title, ' ', original_title))) word
+                                       WHERE length(word) > 4 AND strpos(letters, word) > 0) END)
+        INTO candidates, agreeing, method, is_credible FROM judged WHERE place = 1;
+    END IF;
+    IF coalesce(cardinality(candidates), 0) = 0 THEN
+        SELECT array_agg(pmid ORDER BY pmid), CASE WHEN every(year + r.year IS NOT NULL) THEN 'title and year' ELSE 'title' END,
+               -- Many works outside MEDLINE are called "Editorial" too.
+               every(length(letters) >= CASE WHEN ARRAY[issn_print, issn_electronic, issn_linking] && r.issns THEN 8
+                                             WHEN year + r.year IS NOT NULL THEN 16 ELSE 25 END)
+        INTO candidates, method, is_credible FROM medline._citation
+        WHERE medline._title_key(title) = title_key AND (doi <> r.doi) IS NOT TRUE AND (pmcid <> r.pmcid) IS NOT TRUE
+          AND (year + r.year IS NULL OR r.year IN (year, extract(year FROM electronic_date)));
+        agreeing := candidates;
+    END IF;
+    IF cardinality(agreeing) = 1 AND is_credible THEN
+        pmid := agreeing[1];
+        candidates := NULL;
+    ELSE
+        method := NULL;
+    END IF;
+END $$;
+COMMENT ON FUNCTION medline._match IS 'The one citation that a record is, and how that is known; or else those that it might be.';
+
+CREATE OR REPLACE FUNCTION medline._link(wanted text) RETURNS int
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    latest int := (SELECT coalesce(max(id), 0) FROM medline._file);
+    oldest int := (SELECT min(linked_through) FROM medline._record WHERE catalogue = wanted);
+    matched int;
+BEGIN
+    IF oldest < latest THEN  -- records are due again if a citation that bears on them has changed
+        WITH changed AS MATERIALIZED (
+            SELECT pmid, doi, pmcid, medline._title_key(title) AS title_key
+            FROM (SELECT DISTINCT pmid FROM medline._change WHERE file_id > oldest) c LEFT JOIN medline._citation USING (pmid))
+        UPDATE medline._record r SET linked_through = CASE
+            WHEN serial OR candidates IS NOT NULL OR r.pmid IN (SELECT pmid FROM changed) OR given_pmid IN (SELECT pmid FROM changed)
+              OR r.doi IN (SELECT doi FROM changed) OR r.pmcid IN (SELECT pmcid FROM changed)
+              OR medline._title_key(title) IN (SELECT title_key FROM changed) THEN NULL ELSE latest END
+        WHERE catalogue = wanted AND linked_through < latest;
+    END IF;
+    SELECT count(*) INTO matched FROM medline._record WHERE catalogue = wanted AND linked_through IS NULL;
+    UPDATE medline._record r SET (pmid, method, candidates) = (SELECT * FROM medline._match(r)), linked_through = latest
+    WHERE catalogue = wanted AND linked_through IS NULL AND NOT serial;
+    UPDATE medline._record r SET linked_through = latest, (linking_issns, method) = (
+        SELECT issns || array_remove(array_agg(DISTINCT issn_linking), NULL), CASE WHEN count(*) > 0 THEN 'issn' END
+        FROM unnest(issns) issn, LATERAL (SELECT issn_linking FROM medline._citation
+                                          WHERE ARRAY[issn_print, issn_electronic, issn_linking] @> ARRAY[issn] OFFSET 0) c)
+    WHERE catalogue = wanted AND linked_through IS NULL AND serial;
+    RETURN matched;
+END $$;
+COMMENT ON FUNCTION medline._link IS 'Matches the records of a catalogue that are due. Returns their number.';

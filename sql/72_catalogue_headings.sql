@@ -1,0 +1,95 @@
+-- The headings of catalogue records, and decisions on them.
+
+CREATE OR REPLACE VIEW medline.catalogue_decision AS
+SELECT catalogue, record_id, ui, accepted, decided_at FROM medline._decision;
+COMMENT ON VIEW medline.catalogue_decision IS 'Cataloguers'' decisions. They outlive retraining, re-import and new editions of MeSH.';
+
+CREATE OR REPLACE FUNCTION medline._decisions(r medline._record) RETURNS TABLE (ui text, accepted boolean)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
+BEGIN ATOMIC
+    SELECT DISTINCT ON (ui) ui, accepted FROM medline._decision
+    WHERE record_id = (r).record_id AND (catalogue = (r).catalogue OR title_key = medline._title_key((r).title)) ORDER BY ui, decided_at DESC;
+END;
+COMMENT ON FUNCTION medline._decisions IS 'The decisions on a record, also those made on it under another catalogue''s name.';
+
+CREATE OR REPLACE PROCEDURE medline.decide(catalogue text, record_id text, ui text, accepted boolean)
+LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO medline._decision AS d (catalogue, record_id, ui, accepted, title_key, decided_at)
+    SELECT r.catalogue, r.record_id, medline._descriptor_ui(decide.ui), decide.accepted, medline._title_key(title), clock_timestamp()
+    FROM medline._record r WHERE (r.catalogue, r.record_id) = (decide.catalogue, decide.record_id)
+    ON CONFLICT ON CONSTRAINT _decision_pkey DO UPDATE
+    SET (accepted, title_key, decided_at) = (excluded.accepted, excluded.title_key, excluded.decided_at);
+    IF NOT FOUND THEN
+        RAISE 'the catalogue "%" has no record "%"', catalogue, record_id USING ERRCODE = 'no_data_found';
+    END IF;
+END $$;
+COMMENT ON PROCEDURE medline.decide IS 'Accepts or rejects a heading for a catalogue record.';
+
+CREATE OR REPLACE FUNCTION medline._suggest_for(r medline._record) RETURNS jsonb
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 AS $$
+BEGIN
+    IF r.biomedical IS FALSE OR NOT EXISTS (SELECT FROM medline._current_model) THEN
+        RETURN '[]';
+    END IF;
+    -- The model has seen only biomedicine, and finds some in any text. Unless its classification vouches for it, a
+    -- record needs a sure disease, drug or technique, or two sure headings of anatomy, organisms, biology or care.
+    RETURN coalesce((
+        SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
+        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year) JOIN medline._mesh USING (ui),
+             concat(' ', array_to_string(tree_numbers, ' ')) branches
+        HAVING r.biomedical OR sum(CASE WHEN score < 0.5 OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0 WHEN branches ~ ' ([CD]|E0[1-47]|F03)' THEN 2
+                                        WHEN branches ~ ' ([AB]|G0[3-9]|G1[0-4]|H02|N02)' OR tree_numbers = '{}' AND NOT in_mesh THEN 1 END) >= 2), '[]');
+END $$;
+COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record; none if it is not biomedical.';
+
+CREATE OR REPLACE FUNCTION medline._suggested_for(r medline._record) RETURNS TABLE (ui text, name text, score real, major boolean, accepted boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 5 AS $$
+#variable_conflict use_column
+BEGIN
+    RETURN QUERY
+    -- An accepted heading stays, whatever a later model thinks.
+    SELECT ui COLLATE "default", name, score, coalesce(major, false), accepted
+    FROM jsonb_to_recordset(CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid) THEN '[]'
+                                 WHEN r.suggested_by = (SELECT model_id FROM medline._current_model) THEN r.suggestions
+                                 ELSE medline._suggest_for(r) END) AS s (ui text, score real, major boolean)
+    FULL JOIN medline._decisions(r) USING (ui) JOIN medline._mesh USING (ui)
+    WHERE accepted IS NOT FALSE AND NOT retired AND ui NOT IN (SELECT ui FROM medline._heading WHERE pmid = r.pmid);
+END $$;
+COMMENT ON FUNCTION medline._suggested_for IS 'The suggestions that stand for a record.';
+
+CREATE OR REPLACE FUNCTION medline._headings_of(r medline._record)
+RETURNS TABLE (ui text, name text, source text, score real, major boolean, accepted boolean)
+LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
+BEGIN ATOMIC
+    SELECT coalesce(h.ui, medline._descriptor_named(h.name)), h.name, 'cataloguer', NULL::real, h.major, NULL::boolean
+    FROM jsonb_to_recordset((r).headings) AS h (ui text, name text, major boolean)
+    UNION ALL
+    SELECT ui, (SELECT name FROM medline._mesh WHERE ui = h.ui), 'nlm', NULL, major, accepted
+    FROM medline._heading h LEFT JOIN medline._decisions(r) USING (ui) WHERE pmid = (r).pmid AND accepted IS NOT FALSE
+    UNION ALL
+    SELECT ui, name, 'suggested', score, major, accepted FROM medline._suggested_for(r);
+END;
+COMMENT ON FUNCTION medline._headings_of IS 'A record''s headings from every source, without those rejected.';
+
+CREATE OR REPLACE VIEW medline.catalogue_heading AS
+SELECT catalogue, record_id, h.* FROM medline._record r, medline._headings_of(r) h;
+COMMENT ON VIEW medline.catalogue_heading IS 'The headings of every record. Suggestions that are not stored yet are made as it is read.';
+COMMENT ON COLUMN medline.catalogue_heading.ui IS 'The descriptor; NULL if MeSH does not know the cataloguer''s name for it.';
+COMMENT ON COLUMN medline.catalogue_heading.name IS 'Its name; the cataloguer''s as written.';
+COMMENT ON COLUMN medline.catalogue_heading.source IS 'cataloguer, nlm (by link) or suggested.';
+COMMENT ON COLUMN medline.catalogue_heading.score IS 'Probability of a suggested heading.';
+COMMENT ON COLUMN medline.catalogue_heading.major IS 'Whether it is a major topic.';
+COMMENT ON COLUMN medline.catalogue_heading.accepted IS 'True once a cataloguer has accepted it. A rejected one has no row.';
+
+CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, left_out text[]) RETURNS SETOF medline.explained_heading
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    WITH heading AS MATERIALIZED (SELECT * FROM medline._headings_of(r)),
+         pending AS MATERIALIZED (
+             SELECT ui FROM heading WHERE source = 'suggested' AND accepted IS NULL AND ui <> ALL (left_out)
+             EXCEPT SELECT ui FROM heading WHERE source = 'cataloguer')
+    SELECT * FROM medline.explain_mesh((r).title, left((r).abstract, 100000), exclude_pmid => (r).pmid, year => (r).year)
+    WHERE EXISTS (TABLE pending) AND ui IN (TABLE pending);
+END;
+COMMENT ON FUNCTION medline._to_review IS 'A record''s undecided suggestions, with their evidence.';

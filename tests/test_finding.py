@@ -1,0 +1,41 @@
+import corpus
+import pytest
+
+from indexer import IndexerError
+
+
+def pmids(index, call):
+    return [pmid for (pmid,) in index.sql(f"SELECT pmid FROM medline.{call}")]
+
+
+def test_documents_under_explodes_the_tree_once(trained, tmp_path):
+    both = [corpus.heading("D900011"), corpus.heading("D900012")]
+    trained.load(
+        corpus.write(
+            tmp_path / "a.xml", [corpus.article(2000, headings=both), corpus.article(2001, "Asthma wheeze airway")]
+        )
+    )
+    expected = set(pmids(trained, "heading WHERE ui IN ('D900011', 'D900012')"))
+    assert sorted(pmids(trained, "documents_under('asthma')")) == sorted(expected)
+    assert set(pmids(trained, "documents_under('D900011', major_only => true)")) == expected - {2000}
+    assert set(pmids(trained, "documents_under('Asthma', suggested => true)")) == expected | {2001}
+    with pytest.raises(IndexerError, match='did you mean "Asthma"'):
+        pmids(trained, "documents_under('Astma')")
+
+
+@pytest.mark.parametrize(
+    "query", ["lung neoplasms", "d900012", "Cancer, Lung", "lung cancer", "lugn neoplasm", "lung canser"]
+)
+def test_descriptors_are_found_however_spelled(trained, query):
+    assert trained.sql("SELECT name FROM medline.find_descriptors(%s, 1)", [query]) == [("Lung Neoplasms",)]
+
+
+def test_search_is_ranked_and_the_same_with_its_index(index, tmp_path):
+    texts = [("Other", "Sjögren's syndrome and IL-6 studies"), ("Sjogren syndromes", "Dry"), ("Syndrome", "of Sjögren")]
+    index.load(corpus.write(tmp_path / "a.xml", [corpus.article(n, *text) for n, text in enumerate(texts, 1)]))
+    for _ in range(2):
+        assert pmids(index, "search_documents('sjögren syndrome')")[0] == 2
+        assert pmids(index, """search_documents('"Sjogren syndrome" -dry')""") == [1]
+        assert sorted(pmids(index, "search_documents('il-6 study OR dry')")) == [1, 2]
+        assert pmids(index, "search_documents(''') & !')") == []
+        index.index_texts()
