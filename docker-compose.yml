@@ -21,8 +21,11 @@ services:
 
   indexer:
     build: .
-    command: sql "SELECT count(*) AS documents FROM document"
+    command: serve --host 0.0.0.0
+    ports: ["127.0.0.1:8000:8000"]
+    restart: unless-stopped
     environment:
+      INDEXER_TOKEN: ${INDEXER_TOKEN:-}
       INDEXER_DATABASE_URL: postgresql://indexer@db/medline
       PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password}
     depends_on:

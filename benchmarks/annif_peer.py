@@ -102,10 +102,17 @@ class Annif:
         self.home, self.folder = home, home / models
         self.folder.mkdir(parents=True, exist_ok=True)
 
-    def run(self, program: str, *arguments: str, stdin: str = "") -> str:
+    def start(self, program: str, *arguments: str, **options: object) -> subprocess.Popen:
         environment = os.environ | {"NLTK_DATA": str(self.home / "llama_index/core/_static/nltk_cache")}
         command = [self.home / "env/bin" / program, *arguments]
-        return subprocess.check_output(command, cwd=self.folder, env=environment, input=stdin, text=True)
+        return subprocess.Popen(command, cwd=self.folder, env=environment, text=True, **options)
+
+    def run(self, program: str, *arguments: str, stdin: str = "") -> str:
+        process = self.start(program, *arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        printed = process.communicate(stdin)[0]
+        if process.returncode:
+            raise subprocess.CalledProcessError(process.returncode, process.args)
+        return printed
 
     def _install(self) -> None:
         subprocess.run([sys.executable, "-m", "venv", self.home / "env"], check=True)

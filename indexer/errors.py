@@ -12,6 +12,10 @@ class InputError(IndexerError):
 class DatabaseError(IndexerError):
     """The database cannot be reached, is not set up, or refused a request."""
 
+    def __init__(self, message: str, sqlstate: str | None = None) -> None:
+        super().__init__(message)
+        self.sqlstate = sqlstate
+
 
 class TransferError(IndexerError):
     """A download failed in a way that may pass."""

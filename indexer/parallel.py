@@ -34,9 +34,13 @@ def in_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Itera
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
     """For work that waits on the database or releases the interpreter lock."""
-    threads = threads or cores()
+    threads, remaining = threads or cores(), iter(items)
+    first = list(islice(remaining, 2))
+    if len(first) < 2:
+        yield from map(work, first)
+        return
     with ThreadPoolExecutor(threads) as executor:
-        yield from _in_order(executor, threads, work, items)
+        yield from _in_order(executor, threads, work, chain(first, remaining))
 
 
 def _in_order(

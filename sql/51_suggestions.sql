@@ -78,7 +78,7 @@ BEGIN
                    ::medline.suggested_heading
             FROM (SELECT *, medline._probability(net.units, net.output, evidence) AS score
                   FROM medline._evidence(model, reading, encoded, medline._neighbours(model, encoded, exclude_pmid))
-                  OFFSET 0) candidate
+                  ORDER BY score DESC, ui LIMIT CASE WHEN passage.alone THEN max_results + 10::bigint END) candidate  -- a few may be retired
             WHERE score >= CASE WHEN passage.alone THEN min_score ELSE 0.05 END);
     END LOOP;
     -- The root mean square keeps what a part of a long text is plainly about, and drops what it only mentions.

@@ -43,37 +43,36 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record; none if it is not biomedical.';
 
-CREATE OR REPLACE FUNCTION medline._suggested_for(r medline._record) RETURNS TABLE (ui text, name text, score real, major boolean, accepted boolean)
-LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 5 AS $$
+CREATE OR REPLACE FUNCTION medline._headings_of(r medline._record, only_source text DEFAULT NULL)
+RETURNS TABLE (ui text, name text, source text, score real, major boolean, accepted boolean)
+LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 5 SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 BEGIN
-    RETURN QUERY
-    -- An accepted heading stays, whatever a later model thinks.
-    SELECT ui COLLATE "default", name, score, coalesce(major, false), accepted
-    FROM jsonb_to_recordset(CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid) THEN '[]'
-                                 WHEN r.suggested_by = (SELECT model_id FROM medline._current_model) THEN r.suggestions
-                                 ELSE medline._suggest_for(r) END) AS s (ui text, score real, major boolean)
-    FULL JOIN medline._decisions(r) USING (ui) JOIN medline._mesh USING (ui)
-    WHERE accepted IS NOT FALSE AND NOT retired AND ui NOT IN (SELECT ui FROM medline._heading WHERE pmid = r.pmid);
+    IF only_source IS NULL OR only_source = 'cataloguer' THEN
+        RETURN QUERY
+        SELECT coalesce(h.ui, medline._descriptor_named(h.name)), h.name, 'cataloguer', NULL::real, h.major, NULL::boolean
+        FROM jsonb_to_recordset(r.headings) AS h (ui text, name text, major boolean);
+    END IF;
+    IF only_source IS NULL OR only_source = 'nlm' THEN
+        RETURN QUERY
+        SELECT ui, (SELECT name FROM medline._mesh WHERE ui = h.ui), 'nlm', NULL::real, major, accepted
+        FROM medline._heading h LEFT JOIN medline._decisions(r) USING (ui) WHERE pmid = r.pmid AND accepted IS NOT FALSE;
+    END IF;
+    IF only_source IS NULL OR only_source = 'suggested' THEN
+        RETURN QUERY  -- an accepted heading stays, whatever a later model thinks
+        SELECT ui, name, 'suggested', score, coalesce(major, false), accepted
+        FROM jsonb_to_recordset(CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid) THEN '[]'
+                                     WHEN r.suggested_by = (SELECT model_id FROM medline._current_model) THEN r.suggestions
+                                     ELSE medline._suggest_for(r) END) AS s (ui text, score real, major boolean)
+        FULL JOIN medline._decisions(r) USING (ui) JOIN medline._mesh USING (ui)
+        WHERE accepted IS NOT FALSE AND NOT retired AND ui NOT IN (SELECT ui FROM medline._heading WHERE pmid = r.pmid);
+    END IF;
 END $$;
-COMMENT ON FUNCTION medline._suggested_for IS 'The suggestions that stand for a record.';
-
-CREATE OR REPLACE FUNCTION medline._headings_of(r medline._record)
-RETURNS TABLE (ui text, name text, source text, score real, major boolean, accepted boolean)
-LANGUAGE sql STABLE PARALLEL SAFE ROWS 10
-BEGIN ATOMIC
-    SELECT coalesce(h.ui, medline._descriptor_named(h.name)), h.name, 'cataloguer', NULL::real, h.major, NULL::boolean
-    FROM jsonb_to_recordset((r).headings) AS h (ui text, name text, major boolean)
-    UNION ALL
-    SELECT ui, (SELECT name FROM medline._mesh WHERE ui = h.ui), 'nlm', NULL, major, accepted
-    FROM medline._heading h LEFT JOIN medline._decisions(r) USING (ui) WHERE pmid = (r).pmid AND accepted IS NOT FALSE
-    UNION ALL
-    SELECT ui, name, 'suggested', score, major, accepted FROM medline._suggested_for(r);
-END;
-COMMENT ON FUNCTION medline._headings_of IS 'A record''s headings from every source, without those rejected.';
+COMMENT ON FUNCTION medline._headings_of IS 'A record''s headings from one source or all, without those rejected.';
 
 CREATE OR REPLACE VIEW medline.catalogue_heading AS
-SELECT catalogue, record_id, h.* FROM medline._record r, medline._headings_of(r) h;
+SELECT catalogue, record_id, ui, name, s.source, score, major, accepted
+FROM medline._record r, unnest('{cataloguer,nlm,suggested}'::text[]) s (source), medline._headings_of(r, s.source);
 COMMENT ON VIEW medline.catalogue_heading IS 'The headings of every record. Suggestions that are not stored yet are made as it is read.';
 COMMENT ON COLUMN medline.catalogue_heading.ui IS 'The descriptor; NULL if MeSH does not know the cataloguer''s name for it.';
 COMMENT ON COLUMN medline.catalogue_heading.name IS 'Its name; the cataloguer''s as written.';
@@ -82,14 +81,21 @@ COMMENT ON COLUMN medline.catalogue_heading.score IS 'Probability of a suggested
 COMMENT ON COLUMN medline.catalogue_heading.major IS 'Whether it is a major topic.';
 COMMENT ON COLUMN medline.catalogue_heading.accepted IS 'True once a cataloguer has accepted it. A rejected one has no row.';
 
-CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, left_out text[]) RETURNS SETOF medline.explained_heading
+CREATE OR REPLACE FUNCTION medline._pending(r medline._record, left_out text[]) RETURNS SETOF text
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    WITH heading AS MATERIALIZED (SELECT * FROM medline._headings_of(r)),
-         pending AS MATERIALIZED (
-             SELECT ui FROM heading WHERE source = 'suggested' AND accepted IS NULL AND ui <> ALL (left_out)
-             EXCEPT SELECT ui FROM heading WHERE source = 'cataloguer')
-    SELECT * FROM medline.explain_mesh((r).title, left((r).abstract, 100000), exclude_pmid => (r).pmid, year => (r).year)
-    WHERE EXISTS (TABLE pending) AND ui IN (TABLE pending);
+    SELECT ui FROM medline._headings_of(r, 'suggested') WHERE accepted IS NULL AND ui <> ALL (left_out)
+    EXCEPT SELECT ui FROM medline._headings_of(r, 'cataloguer');
 END;
-COMMENT ON FUNCTION medline._to_review IS 'A record''s undecided suggestions, with their evidence.';
+COMMENT ON FUNCTION medline._pending IS 'The suggestions for a record that await a decision.';
+
+CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, left_out text[]) RETURNS SETOF medline.explained_heading
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    pending text[] := ARRAY(SELECT medline._pending(r, left_out));
+BEGIN
+    IF pending <> '{}' THEN  -- a score may have sunk since it was stored, as new citations came to vote
+        RETURN QUERY SELECT * FROM medline.explain_mesh(r.title, left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year) WHERE ui = ANY (pending);
+    END IF;
+END $$;
+COMMENT ON FUNCTION medline._to_review IS 'Those suggestions, with their evidence.';

@@ -8,6 +8,7 @@ import nlm_site
 import pytest
 from hypothesis import HealthCheck, settings
 from psycopg.conninfo import make_conninfo
+from serving import serving
 from typer.testing import CliRunner
 
 from indexer import Index, Training
@@ -119,3 +120,37 @@ def cli(monkeypatch):
         return CliRunner().invoke(app, list(map(str, arguments)), input=stdin, catch_exceptions=False)
 
     return run
+
+
+@pytest.fixture(scope="session")
+def full_template(server, trained_template, tmp_path_factory):
+    """With phrases, a catalogue, and a citation whose title is a script."""
+    folder, name = tmp_path_factory.mktemp("full"), server.clone(trained_template)
+    hostile = "&lt;script&gt;window.hacked = 1&lt;/script&gt; wheeze in asthma"
+    retracted = "<PublicationTypeList><PublicationType>Retracted Publication</PublicationType></PublicationTypeList>"
+    cites = '<ReferenceList><Reference><ArticleIdList><ArticleId IdType="pubmed">2001</ArticleId></ArticleIdList></Reference></ReferenceList>'
+    author = "<AuthorList><Author><LastName>Same</LastName></Author></AuthorList>"
+    records = [
+        corpus.article(2000, hostile, "Airway inhaler and quality of life.", data=cites, inside=author),
+        corpus.article(2001, "Aspirin in asthma", headings=[corpus.heading("D900011")], inside=retracted + author),
+    ]
+    (folder / "books.csv").write_text(
+        "id,title,pmid\n1,<script>window.hacked = 1</script> Aspirin and wheeze platelet in asthma,\n2,,2000\n3,,2001\n"
+    )
+    with server.open(name) as index:
+        index.load(corpus.write(folder / "a.xml", records))
+        index.phrases.build()
+        index.catalogue.import_files(folder / "books.csv")
+    return name
+
+
+@pytest.fixture
+def full(server, full_template):
+    with server.index(full_template) as opened:
+        yield opened
+
+
+@pytest.fixture
+def service(full):
+    with serving(full.database.url) as url:
+        yield url

@@ -66,8 +66,7 @@ def test_a_read_only_role_under_any_search_path(trained):
     expected = trained.sql(QUERY)
     with connect(trained.database.url) as connection:
         connection.execute(
-            """CREATE ROLE analyst; GRANT USAGE ON SCHEMA medline TO analyst;
-               GRANT SELECT ON ALL TABLES IN SCHEMA medline TO analyst;
+            """CREATE ROLE analyst; CALL medline.allow_reading('analyst');
                SET ROLE analyst; SET search_path = ''; SET default_transaction_read_only = on"""
         )
         assert connection.execute(QUERY).fetchall() == expected != []

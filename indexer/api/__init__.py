@@ -40,8 +40,9 @@ class Similar(NamedTuple):
 class Index:
     """A MEDLINE index: the database at `url`, else at INDEXER_DATABASE_URL, else the embedded one."""
 
-    def __init__(self, url: str | None = None) -> None:
-        self.database = Database(url)
+    def __init__(self, url: str | None = None, reading_seconds: float | None = None) -> None:
+        """With `reading_seconds`, it can only read, and no query may take longer."""
+        self.database = Database(url, reading_seconds)
         self.phrases = Phrases(self.database)
         self.catalogue = Catalogue(self.database)
 

@@ -92,3 +92,15 @@ def read_decisions(database: Database, path: Path) -> tuple[int, int]:
                 raise InputError(f"{ui} is both accepted and rejected for record {written}")
             connection.execute("CALL medline.decide(%s, %s, %s, %s)", [name, record, ui, answer])
     return sum(decided.values()), len(decided) - sum(decided.values())
+
+
+def queue(database: Database, limit: int) -> list[dict[str, Any]]:
+    """The first records with undecided suggestions, each with those and their evidence. It only reads."""
+    query = """SELECT json_build_object('catalogue', catalogue, 'record_id', record_id, 'title', title, 'abstract', abstract, 'headings', pending)
+               FROM (SELECT r AS whole, * FROM medline._record r
+                     WHERE (suggested_by IS DISTINCT FROM (SELECT id FROM medline.model) OR suggestions <> '[]') AND biomedical IS NOT FALSE
+                       AND EXISTS (SELECT FROM medline._pending(r, %(tags)s))
+                     ORDER BY catalogue, record_id LIMIT %(limit)s) r,
+                    LATERAL (SELECT json_agg(h) FROM medline._to_review(whole, %(tags)s) h) p (pending)
+               WHERE pending IS NOT NULL ORDER BY catalogue, record_id"""
+    return [record for (record,) in database.rows(query, {"tags": list(CHECK_TAGS), "limit": limit})]

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from indexer import progress
-from indexer.cli import catalogue, database, demo, headings, ingest, phrases, suggest
+from indexer.cli import catalogue, database, demo, headings, ingest, phrases, serve, suggest
 from indexer.cli.options import DatabaseUrl
 from indexer.cli.output import printable
 from indexer.errors import IndexerError
@@ -23,6 +23,7 @@ for verb in (
     headings.train,
     suggest.suggest,
     headings.evaluate,
+    serve.serve,
     database.sql,
 ):
     app.command()(verb)

@@ -18,6 +18,7 @@ from indexer.errors import DatabaseError
 
 Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 DEMO = "demo"
+_PATIENCE = 60  # seconds to wait for a connection
 _OPTIONS: dict[str, Any] = {"autocommit": True, "client_encoding": "utf8", "fallback_application_name": "indexer"}
 
 
@@ -60,13 +61,23 @@ def clear_errors() -> Iterator[None]:
         yield
     except psycopg.Error as error:
         message = "; ".join(filter(None, [error.diag.message_primary or str(error), error.diag.message_hint]))
-        raise DatabaseError(message) from error
+        raise DatabaseError(
+            message, error.sqlstate or ("22000" if isinstance(error, psycopg.DataError) else None)
+        ) from error
 
 
 class Database:
     """A database whose schema matches this program. An empty one gets the schema."""
 
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, reading_seconds: float | None = None) -> None:
+        """With `reading_seconds`, its connections only read, and neither run nor wait for longer."""
+
+        def restrict(connection: Connection) -> None:
+            if reading_seconds:
+                connection.execute(
+                    f"SET default_transaction_read_only = on; SET statement_timeout = {int(reading_seconds * 1000)}"
+                )
+
         self.url = resolve(url)
         with clear_errors(), connect(self.url) as connection:
             schema.require(connection)
@@ -74,8 +85,11 @@ class Database:
             self.url,
             kwargs=_OPTIONS,
             min_size=1,
-            max_size=2 * parallel.cores() + 4,
+            max_size=2 * parallel.cores() + 4 if reading_seconds else 64,
             check=ConnectionPool.check_connection,
+            configure=restrict,
+            timeout=min(reading_seconds, 2) if reading_seconds else _PATIENCE,
+            reconnect_timeout=2,  # or the waits between tries grow to minutes
             open=True,
         )
         self.close = weakref.finalize(self, self._pool.close)

@@ -1,0 +1,42 @@
+"""The verb that runs the web service."""
+
+import os
+import secrets
+from typing import Annotated
+
+import typer
+
+from indexer.cli.options import DatabaseUrl, open_index
+from indexer.cli.output import say
+from indexer.errors import DatabaseError
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A name by which others reach it. Repeatable.")
+    ] = None,
+    allow_origin: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="A site whose scripts may call it. Repeatable.")
+    ] = None,
+    time_limit: Annotated[float, typer.Option(min=0.1, max=3600, help="Seconds that a query may take.")] = 10,
+    database: DatabaseUrl = None,
+) -> None:
+    """Serve Annif's API, reconciliation, and pages for people."""
+    import uvicorn
+
+    from indexer.web.app import create_app
+    from indexer.web.guard import Policy
+
+    token = os.environ.get("INDEXER_TOKEN") or secrets.token_urlsafe(18)
+    with open_index(database) as index:
+        try:
+            index.index_texts()
+        except DatabaseError:  # a replica, or a role that only reads
+            say("Searches will be slow until the database's owner runs `indexer db index`")
+        app = create_app(index.database.url, token, Policy([host, *(allow_host or ())], allow_origin or ()), time_limit)
+    say(f"Serving on http://{host}:{port}/")
+    if not os.environ.get("INDEXER_TOKEN"):
+        say(f"The token for review decisions is {token}; set INDEXER_TOKEN to choose your own")
+    uvicorn.run(app, host=host, port=port, log_level="warning", server_header=False)

@@ -1,0 +1,1 @@
+"""HTTP routes and the pages. No ranking logic lives here."""

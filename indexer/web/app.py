@@ -1,0 +1,65 @@
+"""The service: its routes put together, and errors turned into answers."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+
+from indexer import progress
+from indexer.api import Index
+from indexer.errors import DatabaseError, IndexerError
+from indexer.web import annif, pages, reconcile, routes
+from indexer.web.guard import Guard, Policy, problem
+
+# By SQLSTATE: nothing found, a text over the limit, bad data, and no model or no phrases yet.
+_STATUSES = {"P0002": 404, "54": 413, "22": 400, "55000": 503}
+
+
+def create_app(url: str, token: str, policy: Policy | None = None, time_limit: float = 10) -> FastAPI:
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        with Index(url, reading_seconds=time_limit) as app.state.reader:
+            yield
+
+    # The usual pages of documentation load their scripts from another host.
+    app = FastAPI(
+        title="medline-indexer", version=version("medline-indexer"), lifespan=lifespan, docs_url=None, redoc_url=None
+    )
+    app.state.token = token
+    for module in annif, routes, reconcile, pages:
+        app.include_router(module.router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    for kind in HTTPException, RequestValidationError, IndexerError:
+        app.add_exception_handler(kind, _answer)
+    app.add_middleware(Guard, policy=policy or Policy())
+    return app
+
+
+def _answer(request: Request, error: Exception) -> Response:
+    status, detail = _explain(error)
+    response = (
+        pages.error(request, status, detail)
+        if "text/html" in request.headers.get("accept", "")
+        else problem(status, detail)
+    )
+    response.headers.update(getattr(error, "headers", None) or {})
+    return response
+
+
+def _explain(error: Exception) -> tuple[int, str]:
+    match error:
+        case HTTPException():
+            return error.status_code, error.detail
+        case RequestValidationError():
+            return 400, "; ".join(f"{found['loc'][-1]!a}: {found['msg']}" for found in error.errors()[:5])
+        case DatabaseError(sqlstate=state):
+            if status := _STATUSES.get(state or "") or _STATUSES.get((state or "")[:2]):
+                return status, str(error)
+            progress.log.warning(f"The database did not answer: {error}")  # the cause may name hosts and roles
+            return 503, "the database is busy or out of reach, or the query took too long"
+    return 400, str(error)

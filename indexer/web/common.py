@@ -1,0 +1,28 @@
+"""What the routes share."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Query, Request
+from psycopg.abc import Params, QueryNoTemplate
+from psycopg.rows import dict_row
+from pydantic import AfterValidator
+
+from indexer.api import Index
+from indexer.formats.json_records import text_of
+
+MESH_URI = "http://id.nlm.nih.gov/mesh/"  # as in MeSH RDF, and so in Annif's vocabularies
+
+
+async def _reader(request: Request) -> Index:
+    return request.app.state.reader
+
+
+Reader = Annotated[Index, Depends(_reader)]
+Storable = Annotated[str, AfterValidator(lambda text: text_of(text) or "")]
+Pmid = Annotated[int, Path(ge=0, lt=10**15)]
+Limit = Annotated[int, Query(ge=0, le=1000)]
+
+
+def records(index: Index, query: QueryNoTemplate, parameters: Params | None = None) -> list[dict[str, Any]]:
+    with index.database.connection() as connection:
+        return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()

@@ -1,0 +1,100 @@
+"""Our own routes, for what Annif's API lacks."""
+
+import secrets
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BaseModel, Field
+
+from indexer.api import Text
+from indexer.catalogue import review
+from indexer.headings.settings import Method
+from indexer.web.common import Limit, Pmid, Reader, Storable, records
+
+router = APIRouter(prefix="/v1", tags=["medline-indexer"])
+
+
+class Work(BaseModel):
+    title: Storable | None = None
+    abstract: Storable | None = None
+    journal: Storable | None = None
+    year: int | None = Field(None, ge=1000, le=3000)
+
+
+class Content(BaseModel):
+    text: Storable
+
+
+class Decision(BaseModel):
+    catalogue: Storable
+    record_id: Storable
+    ui: Storable
+    accepted: bool
+
+
+def _authorised(
+    request: Request, given: Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+) -> None:
+    if not given or not secrets.compare_digest(given.credentials.encode(), request.app.state.token.encode()):
+        raise HTTPException(
+            401, "a decision needs the token that `indexer serve` shows", {"WWW-Authenticate": "Bearer"}
+        )
+
+
+@router.get("/health")
+def health(index: Reader) -> dict[str, Any]:
+    """503 if the database does not answer."""
+    return {"status": "ok", "model": index.sql("SELECT max(id) FROM medline.model")[0][0]}
+
+
+@router.post("/explain")
+def explain(work: Work, index: Reader) -> dict[str, Any]:
+    """Headings with their evidence and subheadings, and the supplementary concepts."""
+    [answer] = index.suggest_many([Text(**work.model_dump())], explain=True, subheadings=True)
+    return answer.as_json()
+
+
+@router.get("/documents/{pmid}/similar")
+def similar_to_stored(pmid: Pmid, index: Reader, limit: Limit = 20) -> list[dict[str, Any]]:
+    return [found._asdict() for found in index.similar(pmid, limit)]
+
+
+@router.post("/similar")
+def similar_to_text(content: Content, index: Reader, limit: Limit = 20) -> list[dict[str, Any]]:
+    return [found._asdict() for found in index.similar(content.text, limit)]
+
+
+@router.get("/phrases")
+def phrases(
+    index: Reader, new: bool = False, method: Method = Method.RANKED, limit: Limit = 100
+) -> list[dict[str, Any]]:
+    return [phrase._asdict() for phrase in index.phrases.ranking(method, new=new, limit=limit)]
+
+
+@router.get("/phrases/documents")
+def phrase_documents(phrase: Storable, index: Reader, limit: Limit = 100) -> list[dict[str, Any]]:
+    return records(
+        index, "SELECT pmid FROM medline.documents_with_phrase(%s) ORDER BY 1 DESC LIMIT %s", [phrase, limit]
+    )
+
+
+@router.post("/mark")
+def mark(content: Content, index: Reader, method: Method = Method.RANKED) -> dict[str, Any]:
+    [marked] = index.phrases.mark([content.text], method)
+    return {"text": marked.text, "marks": [found._asdict() for found in marked.marks], "html": marked.html()}
+
+
+@router.get("/review")
+def pending(index: Reader, limit: Annotated[int, Query(ge=0, le=50)] = 10) -> list[dict[str, Any]]:
+    """The next records with undecided suggestions."""
+    return review.queue(index.database, limit)
+
+
+@router.post("/decisions", status_code=204, dependencies=[Depends(_authorised)])
+def decide(decision: Decision, index: Reader) -> None:
+    with index.database.transaction() as connection:
+        connection.execute("SET TRANSACTION READ WRITE")
+        connection.execute(
+            "CALL medline.decide(%(catalogue)s, %(record_id)s, %(ui)s, %(accepted)s)", decision.model_dump()
+        )

@@ -1,0 +1,116 @@
+"""Runs what the manual shows."""
+
+import re
+import runpy
+import shlex
+from pathlib import Path
+
+import corpus
+import pytest
+import typer
+from psycopg import conninfo
+from test_catalogue import as_file
+
+from indexer.cli import app
+from indexer.db.connection import connect
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+@pytest.mark.parametrize("query", blocks("docs/cookbook.md", "sql"), ids=lambda query: query[7:30])
+def test_every_query_of_the_cookbook_finds_something(full, query):
+    with connect(full.database.url) as connection:
+        connection.execute("SET default_transaction_read_only = on; SET search_path = ''")
+        assert [result.rowcount for result in connection.execute(query).results()][-1] > 0
+
+
+def test_the_other_examples_in_sql_and_python(full, monkeypatch, capsys):
+    monkeypatch.setenv("INDEXER_DATABASE_URL", full.database.url)
+    full.sql(
+        "CREATE SCHEMA library; CREATE TABLE library.thesis AS SELECT 1 AS id, 'Asthma' AS title, NULL::text AS summary"
+    )
+    assert full.sql(blocks("README.md", "sql")[0])
+    for query in blocks("docs/phrases.md", "sql") + blocks("docs/sync.md", "sql"):
+        full.sql(query)
+    for code in (code for page in PAGES for code in blocks(page, "python")):
+        exec(code, {})
+        assert capsys.readouterr().out
+
+
+def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("indexer.ingest.sync.NLM", site.url)
+    monkeypatch.setattr("indexer.ingest.sync.NLM_MESH", site.url)
+    monkeypatch.setattr("uvicorn.run", lambda *arguments, **options: None)
+    phrase = [
+        corpus.article(n, "Insulin resistance", headings=[corpus.heading(corpus.HUMANS)]) for n in range(3000, 3009)
+    ]
+    site.publish("baseline", 26, 1, phrase)
+    for folder in site.root, tmp_path:
+        corpus.write_mesh(folder / "desc2026.gz")
+    corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
+    as_file(tmp_path / "export.mrc")
+    (tmp_path / "theses.csv").write_text("id,title\n1,Asthma\n")
+    full.sql(
+        """CREATE SCHEMA library; CREATE TABLE library.holding AS SELECT pmid AS id, title, year, doi FROM medline.document;
+           CREATE TABLE library.journal AS SELECT 1 AS id, '1234-5679' AS issn, 2001 AS first_year, 2002 AS last_year"""
+    )
+    lines = [
+        line
+        for page in PAGES
+        for block in blocks(page, "sh")
+        for line in block.splitlines()
+        if line.startswith("indexer ")
+    ]
+    for line in lines:
+        if "--scheduler" not in line and "--replica" not in line:  # test_beyond_one_machine.py has these
+            assert cli(full, *shlex.split(line, comments=True)[1:]).exit_code == 0, line
+
+
+def test_every_verb_is_in_the_manual():
+    def verbs(command, path):
+        for name, inner in getattr(command, "commands", {}).items():
+            yield from verbs(inner, f"{path} {name}") if hasattr(inner, "commands") else [f"{path} {name}"]
+
+    manual = "".join(page.read_text() for page in PAGES)
+    assert [verb for verb in verbs(typer.main.get_command(app), "indexer") if verb not in manual] == []
+
+
+def test_the_schema_page_is_current(index):
+    assert runpy.run_path(ROOT / "docs/schema_page.py")["page"](index) == (ROOT / "docs/schema.md").read_text()
+
+
+def test_a_catalogue_behind_postgres_fdw(full, server):
+    other = server.clone()
+    with connect(server.url_of(other)) as remote:
+        remote.execute(
+            "CREATE SCHEMA library; CREATE TABLE library.holding AS SELECT 1 AS id, 'doi:10.1000/made.7' AS doi"
+        )
+        [[host]] = remote.execute("SELECT split_part(current_setting('unix_socket_directories'), ',', 1)")
+    recipe = blocks("docs/catalogues.md", "sql")[0].replace("ils.example.org", host).replace("'ils'", f"'{other}'")
+    full.sql(recipe.replace("'reader'", f"'{conninfo.conninfo_to_dict(server.url)['user']}'"))
+    assert full.catalogue.link("remote.holding", id="id", doi="doi").linked == 1
+
+
+def test_the_views_for_library_systems(full):
+    full.sql(
+        """CREATE SCHEMA biblio; CREATE SCHEMA mod_inventory_storage;
+           CREATE TABLE biblio.record_entry AS SELECT 1 AS id, false AS deleted, '<record xmlns="http://www.loc.gov/MARC21/slim">
+               <controlfield tag="008">070101s2007</controlfield><datafield tag="245"><subfield code="a">A</subfield></datafield>
+               <datafield tag="024"><subfield code="a">10.1000/made.7</subfield><subfield code="2">doi</subfield></datafield></record>' AS marc;
+           CREATE TABLE mod_inventory_storage.instance AS SELECT 1 AS id, '{"title": "A", "publication": [{"dateOfPublication": "2007"}],
+               "identifiers": [{"value": "(OCoLC)1"}, {"value": "10.1000/made.7"}]}'::jsonb;
+           CREATE TABLE metadatafieldregistry (metadata_field_id, element, qualifier) AS
+               VALUES (1, 'title', NULL), (2, 'date', 'issued'), (3, 'identifier', 'doi');
+           CREATE TABLE metadatavalue (dspace_object_id, metadata_field_id, text_value) AS
+               VALUES (1, 1, 'A'), (1, 2, '2007'), (1, 3, '10.1000/made.7');"""
+        + blocks("docs/catalogues.md", "sql")[1]
+    )
+    for view in "evergreen_record", "folio_record", "dspace_record":
+        assert full.sql(f"TABLE {view}") == [(1, "A", "2007", "10.1000/made.7")]
+        assert full.catalogue.link(view, id="id", title="title", year="year", doi="doi").linked == 1
