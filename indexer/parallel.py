@@ -1,16 +1,22 @@
-"""Ordered maps over all cores that hold only a few items at a time."""
+"""Ordered maps that hold only a few items at a time: over this machine's cores, or over a Dask cluster."""
 
+import pickle
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from functools import cache
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache, partial
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import loky
 
+from indexer.errors import IndexerError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+_cluster: Any = None
 
 
 @cache
@@ -24,32 +30,88 @@ def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
         yield batch
 
 
-def in_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    remaining = iter(items)
-    first = list(islice(remaining, 3))
-    if len(first) < 3:  # done before workers would have started
-        return map(work, first)
-    return _in_order(loky.get_reusable_executor(cores()), cores(), work, chain(first, remaining))
+@contextmanager
+def cluster(scheduler: str) -> Iterator[None]:
+    """Within this block, the heavy work of this process runs on the workers of a Dask scheduler."""
+    global _cluster
+    try:
+        from distributed import Client
+    except ImportError:
+        raise IndexerError("a cluster needs the extra `cluster`: pip install distributed") from None
+    try:
+        client = Client(scheduler, timeout=10, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise IndexerError(f"cannot reach the Dask scheduler ({error})") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=60)
+        except TimeoutError:
+            raise IndexerError(f"the Dask scheduler at {scheduler} has no workers") from None
+        _cluster = client
+        try:
+            yield
+        finally:
+            _cluster = None
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
     """For work that waits on the database or releases the interpreter lock."""
-    threads, remaining = threads or cores(), iter(items)
-    first = list(islice(remaining, 2))
-    if len(first) < 2:
-        yield from map(work, first)
+    first, items = _peek(items, 2)
+    if first < 2:
+        yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads) as executor:
-        yield from _in_order(executor, threads, work, chain(first, remaining))
+    with ThreadPoolExecutor(threads or cores()) as executor:
+        yield from _in_order(lambda item: executor.submit(work, item), threads or cores(), items)
 
 
-def _in_order(
-    executor: Executor, workers: int, work: Callable[[Item], Result], items: Iterable[Item]
+def on_cluster_or_threads(
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
-    pending: deque[Future[Result]] = deque()
+    """The work must be picklable and free of side effects, since a task whose worker dies is run again."""
+    return _on_cluster(work, items) if _cluster else in_threads(work, items, threads)
+
+
+def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """The same, for work that holds the interpreter lock."""
+    first, items = _peek(items, 3)
+    if first < 3:  # done before workers would have started
+        return map(work, items)
+    return (
+        _on_cluster(work, items)
+        if _cluster
+        else _in_order(partial(loky.get_reusable_executor(cores()).submit, work), cores(), items)
+    )
+
+
+def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    # Sent once. As a task, and not scattered, the scheduler can give it to another worker if its holder dies.
+    with warnings.catch_warnings(action="ignore"):
+        shared = _cluster.submit(pickle.loads, pickle.dumps(work), pure=False)
+
+    def submit(item: Item) -> Any:
+        return _cluster.submit(
+            _run, shared, pickle.dumps(item), pure=False
+        )  # pickled, or Dask would search it for tasks
+
+    return _in_order(submit, sum(_cluster.nthreads().values()), items)
+
+
+def _run(work: Callable[[Any], Result], item: bytes) -> Result:
+    return work(pickle.loads(item))
+
+
+def _peek(items: Iterable[Item], count: int) -> tuple[int, Iterator[Item]]:
+    """How many there are, up to `count`, and all of them."""
+    remaining = iter(items)
+    first = list(islice(remaining, count))
+    return len(first), chain(first, remaining)
+
+
+def _in_order(submit: Callable[[Item], Any], workers: int, items: Iterable[Item]) -> Iterator[Any]:
+    pending: deque[Any] = deque()
     try:
         for item in items:
-            pending.append(executor.submit(work, item))
+            pending.append(submit(item))
             if len(pending) > 2 * workers:
                 yield pending.popleft().result()
         while pending:

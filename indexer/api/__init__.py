@@ -16,13 +16,14 @@ from indexer.formats.records import Text
 from indexer.headings import suggest
 from indexer.headings.settings import Method, Suggesting, Training
 from indexer.headings.suggest import Heading, Suggestions
+from indexer.parallel import cluster
 
 if TYPE_CHECKING:
     from indexer.headings.evaluate import Evaluation
     from indexer.headings.train import Trained
     from indexer.ingest.load import Loaded
 
-__all__ = ["Index", "Text", "Training"]
+__all__ = ["Index", "Text", "Training", "cluster"]
 Report = Callable[["Loaded"], None]
 
 

@@ -9,7 +9,7 @@ import typer
 
 from indexer import progress
 from indexer.cli import catalogue, database, demo, headings, ingest, phrases, serve, suggest
-from indexer.cli.options import DatabaseUrl
+from indexer.cli.options import DatabaseUrl, Scheduler
 from indexer.cli.output import printable
 from indexer.errors import IndexerError
 
@@ -43,6 +43,7 @@ def _show_version(wanted: bool) -> None:
 @app.callback()
 def _common(
     database: DatabaseUrl = None,
+    scheduler: Scheduler = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Report the time of each step.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_show_version)] = False,
 ) -> None:

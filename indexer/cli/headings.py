@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, MethodOption, OutputFormat, open_index
+from indexer.cli.options import DatabaseUrl, MethodOption, OutputFormat, Scheduler, open_index
 from indexer.cli.output import say, show
 from indexer.formats.export import Layout
 from indexer.headings.settings import Method, Training
@@ -25,6 +25,7 @@ def train(
     ] = Training.hold_out,
     sample: Annotated[int, typer.Option(help="Most citations to learn from.")] = Training.sample,
     seed: Annotated[int, typer.Option(help="Of every random choice.")] = Training.seed,
+    scheduler: Scheduler = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Build a model, then switch to it. Queries use the old one until then."""

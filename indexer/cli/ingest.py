@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.options import DatabaseUrl, OutputFormat, Scheduler, open_index
 from indexer.cli.output import say, show
 from indexer.formats import export
 from indexer.formats.export import Layout
@@ -23,6 +23,7 @@ NoUpdate = Annotated[
 def load(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders, in any order.")],
     no_update: NoUpdate = False,
+    scheduler: Scheduler = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Load citations or MeSH. Each file loads whole or not at all."""
@@ -40,6 +41,7 @@ def sync(
     latest: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N files.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask before the first full download.")] = False,
     no_update: NoUpdate = False,
+    scheduler: Scheduler = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Fetch and apply what NLM has published since last time."""

@@ -28,6 +28,18 @@ MethodOption = Annotated[Method, typer.Option(case_sensitive=False, help="How he
 OutputFormat = Annotated[Layout, typer.Option("--format", case_sensitive=False, help="How to print the result.")]
 
 
+def _join_cluster(context: typer.Context, address: str | None) -> None:
+    if address:
+        from indexer.parallel import cluster
+
+        context.with_resource(cluster(address))
+
+
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run the heavy work on this Dask cluster.", callback=_join_cluster)
+]
+
+
 def open_index(url: str | None) -> "Index":
     from indexer.api import Index
 

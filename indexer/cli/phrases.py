@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, OutputFormat, open_index, readable
+from indexer.cli.options import DatabaseUrl, OutputFormat, Scheduler, open_index, readable
 from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats import export
@@ -42,6 +42,7 @@ def build(
     scores_only: Annotated[
         bool, typer.Option("--scores-only", help="Only the paper's counts and scores; much faster.")
     ] = False,
+    scheduler: Scheduler = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Count and score the phrases of the stored citations."""

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, MethodOption, open_index, readable
+from indexer.cli.options import DatabaseUrl, MethodOption, Scheduler, open_index, readable
 from indexer.cli.output import show
 from indexer.errors import InputError
 from indexer.formats import export
@@ -41,12 +41,16 @@ def suggest(
     output: Annotated[
         Output, typer.Option("--format", case_sensitive=False, help="How to print the result.")
     ] = Output.TABLE,
+    replica: Annotated[
+        list[str] | None, typer.Option(metavar="URL", help="Ask these servers in turn. Repeatable.")
+    ] = None,
+    scheduler: Scheduler = None,
     database: DatabaseUrl = None,
 ) -> None:
     """Suggest MeSH headings for new texts."""
     if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
         raise InputError("give either a file, - for standard input, or --text")
-    with open_index(database) as index:
+    with open_index(replica[0] if replica else database) as index:
         answers = index.suggest_many(
             _texts(file, text),
             method=method,
@@ -55,6 +59,7 @@ def suggest(
             explain=explain,
             subheadings=subheadings,
             jobs=jobs,
+            replicas=replica or (),
         )
         if output is Output.BIOASQ:
             print(export.to_json({"documents": list(map(_submission, answers))}))

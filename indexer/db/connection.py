@@ -5,9 +5,11 @@ import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from functools import cache
 from typing import Any, TypeAlias
 
 import psycopg
+from psycopg import conninfo
 from psycopg.abc import Params, QueryNoTemplate
 from psycopg_pool import ConnectionPool
 
@@ -94,6 +96,13 @@ class Database:
         )
         self.close = weakref.finalize(self, self._pool.close)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A cluster's worker is sent no password. It finds its own, in PGPASSWORD or ~/.pgpass."""
+        public = {
+            key: str(value) for key, value in conninfo.conninfo_to_dict(self.url).items() if "password" not in key
+        }
+        return _of_worker, (conninfo.make_conninfo(**public),)
+
     @contextmanager
     def connection(self) -> Iterator[Connection]:
         with clear_errors(), self._pool.connection() as connection:
@@ -116,6 +125,11 @@ class Database:
         with self.connection() as connection:
             cursor = connection.execute(query, parameters)
             return [] if cursor.description is None else cursor.fetchall()
+
+
+@cache
+def _of_worker(url: str) -> Database:
+    return Database(url)
 
 
 def try_lock(connection: Connection, lock: Lock) -> bool:

@@ -1,6 +1,7 @@
 """One linear SVM for each label, trained only on the citations for which it is a plausible candidate."""
 
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numba
@@ -35,42 +36,47 @@ class Trainer:
     """Each fit takes the first so many citations, and starts from where the last one ended."""
 
     def __init__(self, features: sparse.csr_array, plausible: sparse.csr_array) -> None:
-        self._features, self._by_label = features, plausible.tocsc()
-        self._duals = np.zeros(self._by_label.nnz, np.float32)
+        self._features, by_label = features, plausible.tocsc()
+        groups = (by_label[:, at : at + _GROUP] for at in range(0, by_label.shape[1], _GROUP))
+        self._groups = [(group, np.zeros(group.nnz, np.float32)) for group in groups]
         # A weight matters as much as its size and the use of its term.
-        self._reach = np.asarray((features * features).sum(axis=0) ** 0.25, np.float32)
+        self._reach = np.bincount(features.indices, features.data**2, features.shape[1]).astype(np.float32) ** 0.25
 
     def fit(self, known: int, epochs: int) -> Classifiers:
-        groups = parallel.batched(range(self._by_label.shape[1]), _GROUP)
-        parts = list(parallel.in_threads(partial(self._fit_group, known, epochs), groups))
-        return Classifiers(
-            sparse.vstack([part.weights for part in parts], format="csr"),
-            np.concatenate([part.biases for part in parts]),
+        fitted = list(
+            parallel.on_cluster_or_threads(
+                partial(_fit_group, self._features, self._reach, known, epochs), self._groups
+            )
         )
+        self._groups = [(group, duals) for (group, _), (_, duals) in zip(self._groups, fitted, strict=True)]
+        weights, biases = zip(*(part for part, _ in fitted), strict=True)
+        return Classifiers(sparse.vstack(weights, format="csr"), np.concatenate(biases))
 
-    def _fit_group(self, known: int, epochs: int, labels: list[int]) -> Classifiers:
-        features, by_label = self._features, self._by_label
-        scratch = np.zeros((features.shape[1], 2), np.float32)
-        biases = np.full(len(labels), -1, np.float32)
-        terms, weights = [np.empty(0, np.int32)] * len(labels), [np.empty(0, np.float32)] * len(labels)
-        for place, label in enumerate(labels):
-            start, stop = by_label.indptr[label : label + 2]
-            span = slice(start, start + np.searchsorted(by_label.indices[start:stop], known))
-            rows, signs = by_label.indices[span].astype(np.int32), 2 * by_label.data[span] - 3
-            if not (positives := np.count_nonzero(signs > 0)):
-                continue
-            used, values, biases[place] = _svm(
-                features.indptr, features.indices, features.data, rows, signs, self._duals[span], epochs, scratch
+
+def _fit_group(
+    features: sparse.csr_array, reach: Floats, known: int, epochs: int, state: tuple[sparse.csc_array, Floats]
+) -> tuple[Classifiers, Floats]:
+    """`state` has a column of candidates for each label, and their dual variables, which are returned anew."""
+    group, duals = state[0], state[1].copy()
+    scratch = np.zeros((features.shape[1], 2), np.float32)
+    biases = np.full(group.shape[1], -1, np.float32)
+    terms, weights = [np.empty(0, np.int32)] * len(biases), [np.empty(0, np.float32)] * len(biases)
+    for label, (start, stop) in enumerate(pairwise(group.indptr.tolist())):
+        span = slice(start, start + np.searchsorted(group.indices[start:stop], known))
+        rows, signs = group.indices[span].astype(np.int32), 2 * group.data[span] - 3
+        if positives := np.count_nonzero(signs > 0):
+            used, values, biases[label] = _svm(
+                features.indptr, features.indices, features.data, rows, signs, duals[span], epochs, scratch
             )
             size = int(np.clip(45 * positives**0.6, 180, 4000))
             kept = (
-                np.argpartition(np.abs(values) * self._reach[used], -size)[-size:]
+                np.argpartition(np.abs(values) * reach[used], -size)[-size:]
                 if len(used) > size
                 else np.arange(len(used))
             )
-            terms[place], weights[place] = used[kept], values[kept]
-        parts = np.concatenate(weights), np.concatenate(terms), np.cumsum([0, *map(len, terms)])
-        return Classifiers(sparse.csr_array(parts, (len(labels), features.shape[1])).sorted_indices(), biases)
+            terms[label], weights[label] = used[kept], values[kept]
+    parts = np.concatenate(weights), np.concatenate(terms), np.cumsum([0, *map(len, terms)])
+    return Classifiers(sparse.csr_array(parts, (len(biases), features.shape[1])).sorted_indices(), biases), duals
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

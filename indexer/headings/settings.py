@@ -19,7 +19,8 @@ class Suggesting:
     threshold: float | None = None  # least score; by default the method's own
     explain: bool = False
     subheadings: bool = False  # and supplementary concepts
-    jobs: int | None = None  # connections; by default one for each core
+    jobs: int | None = None  # connections; by default one for each core and server
+    replicas: Sequence[str] = ()  # URLs of servers to ask in place of the index's own
 
     def __post_init__(self) -> None:
         if self.method not in list(Method):

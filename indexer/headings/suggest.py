@@ -1,7 +1,10 @@
 """Suggestions for many texts: batches of calls to the SQL functions, over several connections."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import orjson
@@ -55,14 +58,19 @@ def _plain(record: Any) -> dict[str, Any]:
 
 
 def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:
-    query = _query(options)
+    """The batches go to the replicas in turn, if there are any."""
+    with ExitStack() as stack:
+        servers = [stack.enter_context(closing(Database(url))) for url in options.replicas] or [database]
+        work = partial(_answer, _query(options), {"limit": options.limit, "threshold": options.threshold})
+        tasks = zip(cycle(servers), parallel.batched(texts, BATCH), strict=False)
+        for answers in parallel.on_cluster_or_threads(work, tasks, options.jobs or parallel.cores() * len(servers)):
+            yield from answers
 
-    def answer(batch: list[Text]) -> list[Suggestions]:
-        parameters = {"texts": orjson.dumps(batch).decode(), "limit": options.limit, "threshold": options.threshold}
-        return [_suggestions(text, *row) for text, row in zip(batch, database.rows(query, parameters), strict=True)]
 
-    for answers in parallel.in_threads(answer, parallel.batched(texts, BATCH), options.jobs):
-        yield from answers
+def _answer(query: str, parameters: dict[str, Any], task: tuple[Database, list[Text]]) -> list[Suggestions]:
+    database, batch = task
+    rows = database.rows(query, parameters | {"texts": orjson.dumps(batch).decode()})
+    return [_suggestions(text, *row) for text, row in zip(batch, rows, strict=True)]
 
 
 def _query(options: Suggesting) -> str:

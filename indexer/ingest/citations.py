@@ -29,7 +29,7 @@ def store(
     writer = _Writer(connection, file)
     names: dict[str, str] = {}
     entries = deletions = named = 0
-    for batch in parallel.in_processes(partial(rows.batch, parse, file.id), pieces):
+    for batch in parallel.on_cluster_or_processes(partial(rows.batch, parse, file.id), pieces):
         writer.write(batch.entries)
         names |= batch.names
         entries += len(batch.entries)

@@ -22,7 +22,7 @@ def store(connection: Connection, file_id: int, kind: str, edition: int | None, 
     )  # plans are made while the table may be empty
     count = 0
     qualifiers: dict[str, str] = {}
-    for records in parallel.in_processes(mesh_xml.parse, pieces):
+    for records in parallel.on_cluster_or_processes(mesh_xml.parse, pieces):
         unique = orjson.dumps(list({record.ui: record for record in records}.values())).decode()
         connection.execute("CALL medline._store_mesh(%s, %s, %s, %s, %s)", [file_id, kind, edition, is_first, unique])
         count += len(records)

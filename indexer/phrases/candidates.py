@@ -42,7 +42,7 @@ class Units:
 
 def find(segmenter: Segmenter, sample: Iterable[list[Document]]) -> Units:
     """Goes through the sample twice: to find the frequent keys, and then what they stand for."""
-    table = KeyTable(_frequent(parallel.in_threads(partial(_survey, segmenter), sample)))
+    table = KeyTable(_frequent(parallel.on_cluster_or_threads(partial(_survey, segmenter), sample)))
     units = Units(
         table, np.full(len(table), ""), np.zeros(len(table), bool), Parts(*np.zeros((4, len(table)), np.int32))
     )

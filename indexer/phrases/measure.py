@@ -69,7 +69,7 @@ def measure(
     total = Measured(
         units, 0, np.zeros((len(units.table), counter.columns), np.int32), np.zeros(len(units.table), np.int32)
     )
-    for tally in parallel.in_threads(counter, chunks):
+    for tally in parallel.on_cluster_or_threads(counter, chunks):
         total.documents += len(tally.pmids)
         total.counts[tally.present] += tally.counts
         total.cooccurrences += tally.cooccurrences
