@@ -13,7 +13,7 @@ MESH_URI = "https://id.nlm.nih.gov/mesh/"
 _TAGS = {2: "655", 4: "651"}  # by descriptor class; topics go in 650
 # Medicine and the life sciences in the Library of Congress's classes, and in Dewey's.
 _BIOMEDICAL_CLASS = re.compile(r"R|Q[HLMPR-Z]|W|SF|5[79]|61|636|362\.[1-4]")
-_BORDERING_CLASS = re.compile(r"[QSTZ]|BF|G[NV]|H[BQV]|KF|[056]|15|3[46]")
+_BORDERING_CLASS = re.compile(r"Q[ \dDK]|[ST]|Z|BF|G[NV]|H[BQV]|KF|[056]|15|3[46]")
 
 
 class MeshField(NamedTuple):

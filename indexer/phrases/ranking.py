@@ -77,7 +77,7 @@ def _fragments(measured: Measured) -> NDArray[np.bool_]:
 
 def _commonest_forms(measured: Measured, keys: list[str]) -> list[str | None]:
     commonest: dict[str, str] = {}
-    for place in np.lexsort((-measured.counts[measured.candidates, OCCURRENCES], ~measured.plain)).tolist():
+    for place in np.lexsort((~measured.plain, -measured.counts[measured.candidates, OCCURRENCES])).tolist():
         commonest.setdefault(keys[place], measured.phrases[place])
     return [
         None if commonest[key] == phrase else commonest[key] for key, phrase in zip(keys, measured.phrases, strict=True)
