@@ -21,7 +21,8 @@ def run(data: Path) -> Iterator[Figure]:
         make_holdings(index)
         first, again = indexer(url, *LINK), indexer(url, *LINK)
         [[precision, recall]] = index.sql(
-            """SELECT count(*) FILTER (WHERE r.pmid = truth) / count(r.pmid)::float8, count(*) FILTER (WHERE r.pmid = truth) / count(truth)::float8
+            """SELECT count(*) FILTER (WHERE r.pmid = truth) / count(r.pmid)::float8,
+                count(*) FILTER (WHERE r.pmid = truth) / count(truth)::float8
                FROM public.holding JOIN medline.catalogue_record r ON record_id = id::text"""
         )
     yield Figure(f"Link {ROWS:,} records, indexes included; a rerun", f"{first.seconds:.1f} s; {again.seconds:.1f} s")

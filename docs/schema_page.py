@@ -13,12 +13,14 @@ KEYS = {
 }
 VIEWS = """
     SELECT relname, obj_description(c.oid, 'pg_class'),
-           array_agg(ARRAY[attname, regexp_replace(format_type(atttypid, NULL), '^.*\\.', ''), col_description(c.oid, attnum)] ORDER BY attnum)
+           array_agg(ARRAY[attname, regexp_replace(format_type(atttypid, NULL), '^.*\\.', ''), col_description(c.oid, attnum)]
+               ORDER BY attnum)
     FROM pg_class c JOIN pg_attribute ON attrelid = c.oid
     WHERE relnamespace = 'medline'::regnamespace AND relkind = 'v' AND NOT relname ^@ '_' GROUP BY c.oid, relname ORDER BY relname"""
 ROUTINES = """
     SELECT proname, regexp_replace(pg_get_function_arguments(p.oid), '::[a-z ]+(\\[\\])?|IN ', '', 'g') AS arguments,
-           coalesce((SELECT string_agg(attname, ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = typrelid), pg_get_function_result(p.oid), 'CALL it'),
+           coalesce((SELECT string_agg(attname, ', ' ORDER BY attnum) FROM pg_attribute WHERE attrelid = typrelid),
+               pg_get_function_result(p.oid), 'CALL it'),
            obj_description(p.oid, 'pg_proc')
     FROM pg_proc p JOIN pg_type t ON t.oid = prorettype
     WHERE pronamespace = 'medline'::regnamespace AND NOT proname ^@ '_' ORDER BY proname, p.oid"""

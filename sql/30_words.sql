@@ -41,7 +41,8 @@ BEGIN
             USING ERRCODE = 'program_limit_exceeded';
     END IF;
     -- Stop words stay, since names need them: vitamin A, Down syndrome. In capitals they sort before 'a', as numbers do.
-    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token)) FROM (SELECT unnest(medline._tokens(content))) t (token));
+    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token))
+        FROM (SELECT unnest(medline._tokens(content))) t (token));
 END $$;
 COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order, with stop words in capitals.';
 

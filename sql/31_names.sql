@@ -29,7 +29,8 @@ BEGIN
     FROM usable GROUP BY 1, 2
     UNION ALL
     SELECT key, NULL, NULL, NULL, NULL
-    FROM (SELECT DISTINCT medline._key(array_to_string(words[:generate_series(1, cardinality(words) - 1)], ' ')) FROM usable) start (key)
+    FROM (SELECT DISTINCT medline._key(array_to_string(words[:generate_series(1, cardinality(words) - 1)], ' '))
+        FROM usable) start (key)
     WHERE NOT EXISTS (SELECT FROM medline._name n WHERE n.key = start.key AND ui IS NULL)
     ORDER BY 1;
 END $$;
@@ -49,7 +50,8 @@ BEGIN
             SELECT start::int, start::int, word, ui, preferred, acronym, related
             FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
                   WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
-                 LATERAL (SELECT ui, preferred, acronym, related, unnest(starts) AS start FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
+                 LATERAL (SELECT ui, preferred, acronym, related, unnest(starts) AS start FROM medline._name
+                     WHERE key = medline._key(word) OFFSET 0) n
             UNION ALL
             SELECT start, stop + 1, longer, n.*
             FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
@@ -75,9 +77,11 @@ BEGIN
     FROM unnest(reading.mentions) m JOIN medline._mesh c USING (ui)
     WHERE c.kind = 'concept' AND m.longest AND NOT c.retired
       -- Stems are too loose for trade names: Advance must not match "advanced".
-      AND (m.length > 1 OR EXISTS (SELECT FROM unnest(c.name || c.entry_terms) term WHERE medline._tokens(term) = tokens[m.start:m.start]))
+      AND (m.length > 1 OR EXISTS (SELECT FROM unnest(c.name || c.entry_terms) term
+          WHERE medline._tokens(term) = tokens[m.start:m.start]))
       AND (m.length > 1 OR m.preferred OR EXISTS (
-          SELECT FROM unnest(c.entry_terms) term WHERE medline._tokens(term) = tokens[m.start:m.start] AND strpos(reading.content, ' ' || term) > 0))
+          SELECT FROM unnest(c.entry_terms) term WHERE medline._tokens(term) = tokens[m.start:m.start]
+              AND strpos(reading.content, ' ' || term) > 0))
       AND NOT EXISTS (SELECT FROM unnest(reading.mentions) d WHERE (d.start, d.length) = (m.start, m.length) AND d.ui > 'D')
     GROUP BY c.ui ORDER BY 3 DESC, c.ui;
 END $$;

@@ -13,17 +13,20 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE COST 50000 ROWS 200 SET plan_cache_mode = 
 DECLARE
     -- Only quotation marks, and a minus before a word, mean anything.
     wanted tsquery := websearch_to_tsquery('english', regexp_replace(
-        replace(lower(medline._plain(translate(query, '“”', '""')) COLLATE "C") || ' ', '''s ', ' '), '[^a-z0-9" -]|(?<=[a-z0-9])-', ' ', 'g'));
+        replace(lower(medline._plain(translate(query, '“”', '""')) COLLATE "C") || ' ', '''s ', ' '),
+            '[^a-z0-9" -]|(?<=[a-z0-9])-', ' ', 'g'));
     -- Without the index, looking for the words' first letters spares most texts the dear test.
     hints text[] := CASE WHEN to_regclass('medline._citation_search') IS NULL AND querytree(wanted) <> 'T' THEN ARRAY(
-        SELECT '%' || left(stem[1], greatest(length(stem[1]) - 2, 1)) || '%' FROM regexp_matches(querytree(wanted), '''(\w+)''', 'g') stem) END;
+        SELECT '%' || left(stem[1], greatest(length(stem[1]) - 2, 1)) || '%'
+            FROM regexp_matches(querytree(wanted), '''(\w+)''', 'g') stem) END;
     needs_all boolean := strpos(wanted::text, '|') + strpos(wanted::text, '!') = 0;
 BEGIN
     RETURN QUERY
     WITH hit AS MATERIALIZED (
         SELECT pmid, year, ts_rank(medline._lexemes(title, NULL), wanted) AS by_title
         FROM medline._citation
-        WHERE (hints IS NULL OR CASE WHEN needs_all THEN lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ALL (hints)
+        WHERE (hints IS NULL OR CASE WHEN needs_all
+            THEN lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ALL (hints)
                                      ELSE lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ANY (hints) END)
           AND medline._lexemes(title, abstract) @@ wanted)
     -- Reading an abstract is dear, so only the best by title are ranked by theirs too.

@@ -54,7 +54,8 @@ BEGIN
            sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END)
     INTO entries, total
     FROM (SELECT medline._key(term) AS key, count(*)::int AS n
-          FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year) GROUP BY 1) counted,
+          FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)
+              GROUP BY 1) counted,
          LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
     RETURN ROW(l2_normalize(format('{%s}/%s', entries, model.terms)::sparsevec),
                CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END, journal, year)::medline._encoding;
@@ -153,7 +154,8 @@ BEGIN
         coalesce(l.by_era[2 * era - 1], 0), coalesce(l.by_era[2 * era], 0),
         (above_named ?| l.tree_numbers IS TRUE)::int]::vector || coalesce(l.traits, unseen.traits)
     FROM candidate c LEFT JOIN LATERAL (
-        SELECT bias, weights, centre, by_era, tree_numbers, traits FROM medline._label WHERE model_id = model.id AND ui = c.ui OFFSET 0) l ON true;
+        SELECT bias, weights, centre, by_era, tree_numbers, traits FROM medline._label WHERE model_id = model.id
+            AND ui = c.ui OFFSET 0) l ON true;
 END $$;
 COMMENT ON FUNCTION medline._evidence IS 'The candidate descriptors of a text, each with the features that fusion weighs.';
 

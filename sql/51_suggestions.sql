@@ -7,7 +7,8 @@ COMMENT ON VIEW medline.suggestion IS 'Our headings for the stored citations tha
 CREATE OR REPLACE FUNCTION medline._network_of(model medline._model, purpose text) RETURNS medline._perceptron
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-    RETURN (SELECT ROW(units, output, threshold)::medline._perceptron FROM medline._network WHERE model_id = model.id AND name = purpose);
+    RETURN (SELECT ROW(units, output, threshold)::medline._perceptron FROM medline._network WHERE model_id = model.id
+        AND name = purpose);
 END $$;
 COMMENT ON FUNCTION medline._network_of IS 'One of a model''s networks, or NULL if its citations could not teach it.';
 
@@ -78,7 +79,8 @@ BEGIN
                    ::medline.suggested_heading
             FROM (SELECT *, medline._probability(net.units, net.output, evidence) AS score
                   FROM medline._evidence(model, reading, encoded, medline._neighbours(model, encoded, exclude_pmid))
-                  ORDER BY score DESC, ui LIMIT CASE WHEN passage.alone THEN max_results + 10::bigint END) candidate  -- a few may be retired
+                  -- a few may be retired
+                  ORDER BY score DESC, ui LIMIT CASE WHEN passage.alone THEN max_results + 10::bigint END) candidate
             WHERE score >= CASE WHEN passage.alone THEN min_score ELSE 0.05 END);
     END LOOP;
     -- The root mean square keeps what a part of a long text is plainly about, and drops what it only mentions.
@@ -148,7 +150,8 @@ BEGIN
            ARRAY(SELECT pmid FROM unnest(neighbours) WHERE s.ui = ANY (uis) ORDER BY similarity * overlap DESC, pmid LIMIT 5),
            (SELECT text COLLATE "default" FROM sentence WHERE named = s.ui),
            ARRAY(SELECT text COLLATE "default"
-                 FROM (SELECT l2_normalize(weights) AS weights FROM medline._label WHERE model_id = model.id AND ui = s.ui OFFSET 0) l, phrase
+                 FROM (SELECT l2_normalize(weights) AS weights FROM medline._label WHERE model_id = model.id
+                     AND ui = s.ui OFFSET 0) l, phrase
                  WHERE weights <#> features < 0 ORDER BY weights <#> features, text LIMIT 5)
     FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid, max_results, min_score, year) s;
 END $$;

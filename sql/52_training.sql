@@ -71,10 +71,12 @@ BEGIN
         END IF;
         IF votes THEN
             INSERT INTO medline._example (model_id, pmid, uis, embedding, features)
-            SELECT model.id, c.pmid, uis, embedding, features FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
+            SELECT model.id, c.pmid, uis, embedding, features
+                FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
         ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
             INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
-            SELECT c.pmid, ui, score, major, model.id FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
+            SELECT c.pmid, ui, score, major, model.id
+                FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
         END IF;
     END LOOP;
 END $$;

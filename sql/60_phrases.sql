@@ -34,10 +34,12 @@ WITH weights AS MATERIALIZED (
     SELECT key, n.words, plain, s1, s2, s3, s4, s5, s6,
            x[1] * ln(s1) + x[2] * ln(s2) + x[3] * ln(s3) + x[4] * ln(s4) + x[5] * ln(s5) + x[6] * ln(s6) AS composite
     FROM medline._current_ngram n JOIN weights w ON w.words = least(n.words, 3),
-         LATERAL (SELECT document_count / documents AS s1, document_count / cooccurrence_count::float8 AS s2, (end_count + 0.5::float8) / documents AS s3
+         LATERAL (SELECT document_count / documents AS s1, document_count / cooccurrence_count::float8 AS s2,
+             (end_count + 0.5::float8) / documents AS s3
                   FROM (SELECT (SELECT documents::float8 FROM medline.phrase_build)) b (documents)) s
 )
-SELECT key, s1, s2, s3, s4, s5, s6, composite, cume_dist() OVER (PARTITION BY words * plain::int ORDER BY composite)::real AS percentile
+SELECT key, s1, s2, s3, s4, s5, s6, composite,
+    cume_dist() OVER (PARTITION BY words * plain::int ORDER BY composite)::real AS percentile
 FROM scored;
 CREATE UNIQUE INDEX IF NOT EXISTS _phrase_score_key ON medline._phrase_score (key);
 COMMENT ON MATERIALIZED VIEW medline._phrase_score IS 'The scores of Kim and Wilbur (2000), as of the last build.';
@@ -53,7 +55,8 @@ SELECT key, id, phrase, words, s1, s2, s3, s.s4, s.s5, s.s6, composite, coalesce
 FROM medline._current_ngram JOIN medline._phrase_score s USING (key),
      LATERAL (SELECT percentile > CASE words WHEN 2 THEN 2 / 3::real ELSE 0.5 END AS top) t;
 COMMENT ON VIEW medline._ranked_phrase IS 'The candidates with all their scores.';
-COMMENT ON COLUMN medline._ranked_phrase.score IS 'Probability that it is a term; without a gold list, the percentile of its composite.';
+COMMENT ON COLUMN medline._ranked_phrase.score
+    IS 'Probability that it is a term; without a gold list, the percentile of its composite.';
 COMMENT ON COLUMN medline._ranked_phrase.listed IS 'Whether the default lists and links have it.';
 COMMENT ON COLUMN medline._ranked_phrase.kept IS 'Whether the paper keeps it: the top third of pairs and the top half of triples.';
 

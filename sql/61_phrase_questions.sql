@@ -6,10 +6,12 @@ DECLARE
     build medline.phrase_build := (SELECT b FROM medline.phrase_build b);
 BEGIN
     IF build.id IS NULL OR build.scores_only AND with_documents THEN
-        RAISE 'the phrases are not built; run `indexer phrases build`%', CASE WHEN build.scores_only THEN ' without --scores-only' ELSE '' END
+        RAISE 'the phrases are not built; run `indexer phrases build`%', CASE WHEN build.scores_only
+            THEN ' without --scores-only' ELSE '' END
             USING ERRCODE = 'object_not_in_prerequisite_state';
     ELSIF to_regclass('medline._ngram_' || build.id) IS NULL THEN
-        RAISE 'the phrases that this transaction sees have been replaced; start a new transaction' USING ERRCODE = 'serialization_failure';
+        RAISE 'the phrases that this transaction sees have been replaced; start a new transaction'
+            USING ERRCODE = 'serialization_failure';
     END IF;
     RETURN build.id;
 END $$;
@@ -60,8 +62,10 @@ DECLARE
     corpus float8 := (SELECT documents FROM medline.phrase_build);
 BEGIN
     RETURN QUERY
-    SELECT phrase COLLATE "default", (containing * total / sampled)::int, (total * share)::real, medline._excess(containing, sampled * share)
-    FROM medline._phrase_shares(build, pmids) JOIN medline._ranked_phrase USING (id), LATERAL (SELECT document_count / corpus) s (share)
+    SELECT phrase COLLATE "default", (containing * total / sampled)::int, (total * share)::real,
+        medline._excess(containing, sampled * share)
+    FROM medline._phrase_shares(build, pmids) JOIN medline._ranked_phrase
+        USING (id), LATERAL (SELECT document_count / corpus) s (share)
     WHERE listed AND containing >= least(sampled - 1, 2) AND containing > sampled * share ORDER BY 4 DESC, phrase LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.distinctive_phrases(bigint[], int) IS 'The phrases that set these citations apart from the corpus.';
@@ -72,7 +76,8 @@ LANGUAGE sql STABLE PARALLEL SAFE ROWS 20
 BEGIN ATOMIC
     SELECT * FROM medline.distinctive_phrases(ARRAY(SELECT pmid FROM medline.documents_under(heading)), max_results);
 END;
-COMMENT ON FUNCTION medline.distinctive_phrases(text, int) IS 'The phrases that set the citations under a heading apart from the corpus.';
+COMMENT ON FUNCTION medline.distinctive_phrases(text, int)
+    IS 'The phrases that set the citations under a heading apart from the corpus.';
 
 CREATE OR REPLACE FUNCTION medline.rising_phrases(
     before_from int, before_to int, after_from int, after_to int, heading text DEFAULT NULL, max_results int DEFAULT 20)
@@ -84,7 +89,8 @@ DECLARE
     later bigint[];
 BEGIN
     -- Only citations with an abstract count, or every phrase would rise with the share of those.
-    SELECT array_agg(pmid) FILTER (WHERE year BETWEEN before_from AND before_to), array_agg(pmid) FILTER (WHERE year BETWEEN after_from AND after_to)
+    SELECT array_agg(pmid) FILTER (WHERE year BETWEEN before_from AND before_to),
+        array_agg(pmid) FILTER (WHERE year BETWEEN after_from AND after_to)
     INTO earlier, later FROM medline._citation
     WHERE (year BETWEEN before_from AND before_to OR year BETWEEN after_from AND after_to) AND abstract IS NOT NULL
       AND (heading IS NULL OR pmid IN (SELECT pmid FROM medline.documents_under(heading)));
@@ -93,9 +99,11 @@ BEGIN
             USING ERRCODE = 'no_data_found';
     END IF;
     RETURN QUERY
-    SELECT phrase COLLATE "default", (a.containing * a.total / a.sampled)::int, (a.total * share)::real, medline._excess(a.containing, a.sampled * share)
+    SELECT phrase COLLATE "default", (a.containing * a.total / a.sampled)::int, (a.total * share)::real,
+        medline._excess(a.containing, a.sampled * share)
     FROM medline._phrase_shares(build, later) a LEFT JOIN medline._phrase_shares(build, earlier) b USING (id)
-    JOIN medline._ranked_phrase USING (id), LATERAL (SELECT (coalesce(b.containing, 0) + 1) / (least(cardinality(earlier), 10000) + 1)) s (share)
+    JOIN medline._ranked_phrase
+        USING (id), LATERAL (SELECT (coalesce(b.containing, 0) + 1) / (least(cardinality(earlier), 10000) + 1)) s (share)
     WHERE listed AND a.containing > greatest(a.sampled * share, 1) ORDER BY 4 DESC, phrase LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.rising_phrases IS 'The phrases whose share of abstracts grew most from one span of years to another.';

@@ -10,19 +10,22 @@ CREATE OR REPLACE FUNCTION medline.normalize_doi(written text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN regexp_replace(
     substring(replace(replace(replace(replace(replace(replace(replace(lower(written COLLATE "C"),
-        '%2f', '/'), '%28', '('), '%29', ')'), '%3c', '<'), '%3e', '>'), '%3a', ':'), '%3b', ';') FROM '10\.[0-9]{4,9}/[^\s"?\u00a0]+'),
+        '%2f', '/'), '%28', '('), '%29', ')'), '%3c', '<'), '%3e', '>'), '%3a', ':'), '%3b', ';')
+            FROM '10\.[0-9]{4,9}/[^\s"?\u00a0]+'),
     '^([^(]*)\)[.,;]*$|[.,;/]+$', '\1');
 COMMENT ON FUNCTION medline.normalize_doi IS 'The DOI in a text or a URL, in lower case; else NULL.';
 
 CREATE OR REPLACE FUNCTION medline.normalize_pmcid(written text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN 'PMC' || substring(written COLLATE "C" FROM '(?i)(?:^\s*(?=[0-9]+\s*$)|pmc(?:id)?[\s:]*)([0-9]{1,9})(?![0-9])');
-COMMENT ON FUNCTION medline.normalize_pmcid IS 'The PubMed Central identifier in a bare number, a text or a URL, as PMC123; else NULL.';
+COMMENT ON FUNCTION medline.normalize_pmcid
+    IS 'The PubMed Central identifier in a bare number, a text or a URL, as PMC123; else NULL.';
 
 CREATE OR REPLACE FUNCTION medline.normalize_issn(written text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN array_to_string(regexp_match(
-    CASE WHEN written COLLATE "C" ~ '^[0-9]{4,6}[0-9Xx]$' THEN lpad(upper(written), 8, '0') ELSE upper(written COLLATE "C") END,  -- spreadsheets drop zeros
+    -- spreadsheets drop zeros
+    CASE WHEN written COLLATE "C" ~ '^[0-9]{4,6}[0-9Xx]$' THEN lpad(upper(written), 8, '0') ELSE upper(written COLLATE "C") END,
     '(?<![0-9-])([0-9]{4})\s?[-‐‑–]?\s?([0-9]{3}[0-9X])(?![0-9-])'), '-');
 COMMENT ON FUNCTION medline.normalize_issn IS 'The first ISSN in a text, as 1234-567X; else NULL.';
 

@@ -8,7 +8,8 @@ CREATE OR REPLACE FUNCTION medline._decisions(r medline._record) RETURNS TABLE (
 LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
 BEGIN ATOMIC
     SELECT DISTINCT ON (ui) ui, accepted FROM medline._decision
-    WHERE record_id = (r).record_id AND (catalogue = (r).catalogue OR title_key = medline._title_key((r).title)) ORDER BY ui, decided_at DESC;
+    WHERE record_id = (r).record_id AND (catalogue = (r).catalogue OR title_key = medline._title_key((r).title))
+        ORDER BY ui, decided_at DESC;
 END;
 COMMENT ON FUNCTION medline._decisions IS 'The decisions on a record, also those made on it under another catalogue''s name.';
 
@@ -36,12 +37,14 @@ BEGIN
     -- record needs a sure disease, a drug or treatment that its title names, or two sure headings from the life sciences.
     RETURN coalesce((
         SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
-        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year) JOIN medline._mesh USING (ui),
+        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year) JOIN medline._mesh
+            USING (ui),
              concat(' ', array_to_string(tree_numbers, ' ')) branches
         HAVING r.biomedical OR sum(CASE WHEN score < 0.5 OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0
                                         WHEN branches ~ ' (C|F03)' THEN 2
                                         WHEN branches ~ ' (D|E0[24])' AND strpos(lower(r.title), lower(left(_mesh.name, 6))) > 0 THEN 2
-                                        WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)' OR tree_numbers = '{}' AND NOT in_mesh THEN 1 END) >= 2), '[]');
+                                        WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)' OR tree_numbers = '{}'
+                                            AND NOT in_mesh THEN 1 END) >= 2), '[]');
 END $$;
 COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record; none if it is not biomedical.';
 
@@ -75,7 +78,8 @@ COMMENT ON FUNCTION medline._headings_of IS 'A record''s headings from one sourc
 CREATE OR REPLACE VIEW medline.catalogue_heading AS
 SELECT catalogue, record_id, ui, name, s.source, score, major, accepted
 FROM medline._record r, unnest('{cataloguer,nlm,suggested}'::text[]) s (source), medline._headings_of(r, s.source);
-COMMENT ON VIEW medline.catalogue_heading IS 'The headings of every record. Suggestions that are not stored yet are made as it is read.';
+COMMENT ON VIEW medline.catalogue_heading
+    IS 'The headings of every record. Suggestions that are not stored yet are made as it is read.';
 COMMENT ON COLUMN medline.catalogue_heading.ui IS 'The descriptor; NULL if MeSH does not know the cataloguer''s name for it.';
 COMMENT ON COLUMN medline.catalogue_heading.name IS 'Its name; the cataloguer''s as written.';
 COMMENT ON COLUMN medline.catalogue_heading.source IS 'cataloguer, nlm (by link) or suggested.';
@@ -97,7 +101,8 @@ DECLARE
     pending text[] := ARRAY(SELECT medline._pending(r, left_out));
 BEGIN
     IF pending <> '{}' THEN  -- a score may have sunk since it was stored, as new citations came to vote
-        RETURN QUERY SELECT * FROM medline.explain_mesh(r.title, left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year) WHERE ui = ANY (pending);
+        RETURN QUERY SELECT * FROM medline.explain_mesh(r.title, left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year)
+            WHERE ui = ANY (pending);
     END IF;
 END $$;
 COMMENT ON FUNCTION medline._to_review IS 'Those suggestions, with their evidence.';

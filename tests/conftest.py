@@ -128,7 +128,7 @@ def full_template(server, trained_template, tmp_path_factory):
     folder, name = tmp_path_factory.mktemp("full"), server.clone(trained_template)
     hostile = "&lt;script&gt;window.hacked = 1&lt;/script&gt; wheeze in asthma"
     retracted = "<PublicationTypeList><PublicationType>Retracted Publication</PublicationType></PublicationTypeList>"
-    cites = '<ReferenceList><Reference><ArticleIdList><ArticleId IdType="pubmed">2001</ArticleId></ArticleIdList></Reference></ReferenceList>'
+    cites = "<ReferenceList><Reference><ArticleIdList><ArticleId>2001</ArticleId></ArticleIdList></Reference></ReferenceList>"
     author = "<AuthorList><Author><LastName>Same</LastName></Author></AuthorList>"
     records = [
         corpus.article(2000, hostile, "Airway inhaler and quality of life.", data=cites, inside=author),

@@ -102,7 +102,8 @@ def test_the_views_for_library_systems(full):
         """CREATE SCHEMA biblio; CREATE SCHEMA mod_inventory_storage;
            CREATE TABLE biblio.record_entry AS SELECT 1 AS id, false AS deleted, '<record xmlns="http://www.loc.gov/MARC21/slim">
                <controlfield tag="008">070101s2007</controlfield><datafield tag="245"><subfield code="a">A</subfield></datafield>
-               <datafield tag="024"><subfield code="a">10.1000/made.7</subfield><subfield code="2">doi</subfield></datafield></record>' AS marc;
+               <datafield tag="024"><subfield code="a">10.1000/made.7</subfield><subfield code="2">doi</subfield></datafield>
+               </record>' AS marc;
            CREATE TABLE mod_inventory_storage.instance AS SELECT 1 AS id, '{"title": "A", "publication": [{"dateOfPublication": "2007"}],
                "identifiers": [{"value": "(OCoLC)1"}, {"value": "10.1000/made.7"}]}'::jsonb;
            CREATE TABLE metadatafieldregistry (metadata_field_id, element, qualifier) AS

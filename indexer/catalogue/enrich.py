@@ -31,14 +31,16 @@ from indexer.formats.source import opened
 # The records are not stored: each is matched, and asked for its headings, as a row that is made on the spot.
 _HEADINGS = f"""
     SELECT (SELECT coalesce(json_agg(h), '[]') FROM (
-                SELECT h.*, class FROM medline._headings_of(r) h LEFT JOIN medline._mesh USING (ui) WHERE source = 'cataloguer' OR NOT retired
+                SELECT h.*, class FROM medline._headings_of(r) h LEFT JOIN medline._mesh USING (ui)
+                WHERE source = 'cataloguer' OR NOT retired
                 UNION ALL
                 SELECT ui, name, 'nlm', NULL, false, NULL, class
                 FROM medline._citation c, unnest(publication_types) type JOIN medline._mesh ON ui = medline._descriptor_named(type)
                 WHERE c.pmid = r.pmid AND class = 2 AND type !~ '^(Journal Article|Research Support|English Abstract)'
                   AND ui NOT IN (SELECT ui FROM medline._decisions(r) WHERE NOT accepted)) h),
            (SELECT coalesce(json_agg(ARRAY[ui, name] ORDER BY name), '[]') FROM (
-                SELECT ui, qualifier_ui FROM medline.heading_qualifier JOIN medline.allowed_qualifier USING (ui, qualifier_ui) WHERE pmid = r.pmid
+                SELECT ui, qualifier_ui FROM medline.heading_qualifier JOIN medline.allowed_qualifier USING (ui, qualifier_ui)
+                    WHERE pmid = r.pmid
                 UNION ALL
                 SELECT ui, qualifier_ui FROM medline.suggest_qualifiers(r.title, left(r.abstract, 100000), NULL, r.pmid, year => r.year)
                 WHERE score >= 0.5 AND r.suggestions <> '[]') pair
@@ -49,7 +51,8 @@ _HEADINGS = f"""
          jsonb_populate_record(bare, CASE WHEN bare.serial THEN '{{}}' ELSE to_jsonb(medline._match(bare)) END) matched,
          jsonb_populate_record(matched, jsonb_build_object(
              'suggested_by', (SELECT id FROM medline.model),
-             'suggestions', CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = matched.pmid) THEN '[]' ELSE medline._suggest_for(matched) END)) r"""
+             'suggestions', CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = matched.pmid) THEN '[]'
+                 ELSE medline._suggest_for(matched) END)) r"""
 
 
 @dataclass

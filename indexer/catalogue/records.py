@@ -82,7 +82,8 @@ def _find(connection: Connection, relation: str) -> tuple[str, str, list[str]]:
         """SELECT nspname, relname, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace,
                 unnest(ARRAY[relname::text, quote_ident(relname), '"' || relname || '"']) name,
-                unnest(ARRAY[nspname || '.', quote_ident(nspname) || '.', '"' || nspname || '".', CASE WHEN pg_table_is_visible(c.oid) THEN '' END]) prefix
+                unnest(ARRAY[nspname || '.', quote_ident(nspname) || '.', '"' || nspname || '".',
+                    CASE WHEN pg_table_is_visible(c.oid) THEN '' END]) prefix
            WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND prefix || name IN (%(name)s, lower(%(name)s))
            ORDER BY prefix || name <> %(name)s, prefix = '' LIMIT 1""",
         {"name": relation},

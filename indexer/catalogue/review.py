@@ -82,7 +82,8 @@ def read_decisions(database: Database, path: Path) -> tuple[int, int]:
                     f"the decision on {ui} for record {written} is {row['decision']!r}, not accept or reject"
                 )
             exact = "SELECT record_id FROM medline._record WHERE catalogue = %s AND record_id = %s"
-            without_zeros = "SELECT min(record_id) FROM medline._record WHERE catalogue = %s AND ltrim(record_id, '0 ') = %s HAVING count(*) = 1"
+            without_zeros = """SELECT min(record_id) FROM medline._record WHERE catalogue = %s AND ltrim(record_id, '0 ') = %s
+                HAVING count(*) = 1"""
             record = (
                 scalar(connection, exact, [name, written])
                 or scalar(connection, without_zeros, [name, written])
@@ -96,7 +97,8 @@ def read_decisions(database: Database, path: Path) -> tuple[int, int]:
 
 def queue(database: Database, limit: int) -> list[dict[str, Any]]:
     """The first records with undecided suggestions, each with those and their evidence. It only reads."""
-    query = """SELECT json_build_object('catalogue', catalogue, 'record_id', record_id, 'title', title, 'abstract', abstract, 'headings', pending)
+    query = """SELECT json_build_object('catalogue', catalogue, 'record_id', record_id, 'title', title, 'abstract', abstract,
+        'headings', pending)
                FROM (SELECT r AS whole, * FROM medline._record r
                      WHERE (suggested_by IS DISTINCT FROM (SELECT id FROM medline.model) OR suggestions <> '[]') AND biomedical IS NOT FALSE
                        AND EXISTS (SELECT FROM medline._pending(r, %(tags)s))

@@ -56,7 +56,7 @@ def import_files(
 
 def _report(done: "Linked") -> None:
     say(
-        f"{done.catalogue}: {done.records:,} records, {done.examined:,} examined; {done.linked:,} are linked and {done.ambiguous:,} ambiguous"
+        f"{done.catalogue}: {done.records:,} records, {done.examined:,} examined; {done.linked:,} linked and {done.ambiguous:,} ambiguous"
     )
 
 

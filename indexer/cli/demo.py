@@ -25,23 +25,24 @@ def demo() -> None:
     from indexer.db.connection import DEMO, connect
     from indexer.db.embedded import EmbeddedServer
 
-    files = nlm_files()
+    baseline, update = nlm_files()
     server = EmbeddedServer()
     server.start()
     with connect(server.url()) as connection:
         connection.execute("DROP DATABASE IF EXISTS demo WITH (FORCE)")
         connection.execute("CREATE DATABASE demo")
     with Index(DEMO) as index:
-        say("Loading two of NLM's files, courtesy of the U.S. National Library of Medicine")
-        for loaded in index.load(*files):
-            report(loaded)
+        say("Loading one of NLM's baseline files, courtesy of the U.S. National Library of Medicine")
+        index.load(baseline, report=report)
         say("Training, with 500 indexed citations held out")
         index.train(Training(hold_out=500))
         _show_headings(index)
-        say("Finding phrases")
+        say("Loading one of NLM's update files, and finding phrases")
+        index.load(update, update=False, report=report)
         _show_phrases(index)
         _show_catalogue(index)
-    print("\nTry next:")
+    print("\nTry next:\n  indexer serve --database demo")
+    print("  indexer update --database demo    # suggests headings for the 20,000 citations that NLM had not indexed")
     for query in _QUERIES:
         print(f'  indexer sql --database demo "{query}"')
 
@@ -86,13 +87,15 @@ def _show_catalogue(index: "Index") -> None:
         """CREATE TABLE public.holding AS
            (SELECT 'article ' || row_number() OVER () AS id, upper(title) AS title, year, 'https://doi.org/' || upper(doi) AS link
             FROM medline.held_out JOIN medline.document USING (pmid) WHERE abstract IS NOT NULL ORDER BY pmid DESC LIMIT 2)
-           UNION ALL VALUES ('thesis 1', 'Renal function in children with diabetes', 2024, NULL), ('thesis 2', 'The sonnets of Petrarch', 2023, NULL)"""
+           UNION ALL VALUES ('thesis 1', 'Renal function in children with diabetes', 2024, NULL),
+               ('thesis 2', 'The sonnets of Petrarch', 2023, NULL)"""
     )
     index.catalogue.link("public.holding", id="id", title="title", year="year", doi="link")
     print("\nA small made-up catalogue, joined to MEDLINE:\n")
     rows = index.sql(
         """SELECT id, left(h.title, 40), method, source, (array_agg(name ORDER BY major DESC, score DESC) FILTER (WHERE name <> ''))[:3]
-           FROM public.holding h JOIN medline.catalogue_record ON record_id = id LEFT JOIN medline.catalogue_heading USING (catalogue, record_id)
+           FROM public.holding h JOIN medline.catalogue_record ON record_id = id
+           LEFT JOIN medline.catalogue_heading USING (catalogue, record_id)
            GROUP BY 1, 2, 3, 4 ORDER BY 1"""
     )
     show(["Record", "Title", "Linked by", "Source", "First headings"], rows)

@@ -131,7 +131,8 @@ class Xml:
             subfields = "".join(
                 f'<{prefix}subfield code="{code}">{escape(value)}</{prefix}subfield>' for code, value in field.subfields
             )
-            element = f'<{prefix}datafield tag="{field.tag}" ind1="{field.indicator1}" ind2="{field.indicator2}">{subfields}</{prefix}datafield>'
+            attributes = f'tag="{field.tag}" ind1="{field.indicator1}" ind2="{field.indicator2}"'
+            element = f"<{prefix}datafield {attributes}>{subfields}</{prefix}datafield>"
             content = (
                 content[:at]
                 + (present[0][1] if present else b"")

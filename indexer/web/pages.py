@@ -71,7 +71,8 @@ def _as_query(headings: list[Heading]) -> str:
 def search(request: Request, index: Reader, q: Annotated[Storable, Query(max_length=300)] = "") -> Response:
     documents = records(
         index,
-        f"""SELECT {_LISTED} FROM (SELECT medline.normalize_pmid(%(q)s), 99 UNION ALL SELECT * FROM medline.search_documents(%(q)s, {_PAGE})) hit (pmid, score)
+        f"""SELECT {_LISTED} FROM (SELECT medline.normalize_pmid(%(q)s), 99
+                                   UNION ALL SELECT * FROM medline.search_documents(%(q)s, {_PAGE})) hit (pmid, score)
             JOIN medline.document USING (pmid) ORDER BY score DESC""",
         {"q": q},
     )
@@ -92,11 +93,13 @@ def citation(request: Request, pmid: Pmid, index: Reader) -> Response:
     parts = [found[0]["title"] or "No title", *(text for _, text in sections)]
     if _has_phrases(index):
         parts = [Markup(marked.html("/phrase/{}")) for marked in index.phrases.mark(parts)]
-    similar = f"SELECT {_LISTED} FROM medline.model, medline.similar_documents(%s::bigint + 0 * id, 6) JOIN medline.document USING (pmid) ORDER BY similarity DESC"
+    similar = f"""SELECT {_LISTED} FROM medline.similar_documents(%s::bigint, 6) JOIN medline.document USING (pmid)
+                  WHERE EXISTS (TABLE medline.model) ORDER BY similarity DESC"""
     headings = """SELECT * FROM (SELECT ui, major, NULL::real AS score FROM medline.heading WHERE pmid = %(pmid)s
                                  UNION ALL SELECT ui, major, score FROM medline.suggestion WHERE pmid = %(pmid)s) h
                   JOIN medline.descriptor USING (ui) ORDER BY major DESC, score DESC, name"""
-    authors = "SELECT coalesce(collective_name, concat_ws(' ', last_name, initials)) FROM medline.author WHERE pmid = %s ORDER BY position LIMIT 21"
+    authors = """SELECT coalesce(collective_name, concat_ws(' ', last_name, initials)) FROM medline.author WHERE pmid = %s
+        ORDER BY position LIMIT 21"""
     return _page(
         request,
         "citation",
@@ -116,7 +119,8 @@ def phrase(
     documents = records(
         index,
         f"""SELECT {_LISTED}, total
-            FROM (SELECT pmid, count(*) OVER () AS total FROM medline.documents_with_phrase(%s, true) ORDER BY 1 DESC OFFSET %s LIMIT {_PAGE}) d
+            FROM (SELECT pmid, count(*) OVER () AS total FROM medline.documents_with_phrase(%s, true) ORDER BY 1 DESC OFFSET %s
+                LIMIT {_PAGE}) d
             JOIN medline.document USING (pmid) ORDER BY pmid DESC""",
         [phrase, (page - 1) * _PAGE],
     )
