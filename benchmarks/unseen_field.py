@@ -77,4 +77,4 @@ def _worth_of_evidence(index: Index) -> Iterator[Figure]:
 
     whole = score([])
     for kind, columns in EVIDENCE.items():
-        yield Figure(f"Micro-F lost without {kind}", f"{whole - score(columns):.3f}")
+        yield Figure(f"Micro-F lost without {kind}", f"{whole - score(columns):z.3f}")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from indexer.errors import InputError
-from indexer.formats.source import MAX_EXPANSION, MAX_RECORD_BYTES, Format, Source
+from indexer.formats.source import FREE_BYTES, MAX_EXPANSION, Format, Source
 
 
 def sheets(source: Source) -> list[Iterator[list[str]]]:
@@ -20,10 +20,10 @@ def _xlsx(source: Source) -> Iterator[Iterable[Iterable[Any]]]:
     import openpyxl
 
     if any(
-        part.file_size > max(MAX_RECORD_BYTES, MAX_EXPANSION // 8 * part.compress_size)
+        part.file_size > max(FREE_BYTES, MAX_EXPANSION * part.compress_size)
         for part in zipfile.ZipFile(source.stream).filelist
     ):
-        raise InputError(f"the workbook expands more than the limit of {MAX_EXPANSION // 8} times")
+        raise InputError(f"the workbook expands more than the limit of {MAX_EXPANSION} times")
     for sheet in openpyxl.load_workbook(source.stream, read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
         yield sheet.iter_rows(values_only=True)

@@ -18,7 +18,9 @@ HEAD_BYTES = 1 << 16
 _SAMPLE_BYTES = 4 << 20
 MAX_RECORD_BYTES = 64 << 20
 MAX_TEXT_CHARACTERS = 128 << 20  # of a file that is read whole: one text, or a list of words
-MAX_EXPANSION = 400  # NLM's files expand 5 to 30 times
+MAX_EMPTY_LINES = 1 << 21  # in a row; twice what a spreadsheet can hold
+FREE_BYTES = 16 << 20  # that any compressed file may expand to
+MAX_EXPANSION = 150  # NLM's files expand 5 to 30 times
 TOO_LARGE = f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB"
 _XML_ROOT = re.compile(r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>)*+<([\w:.-]+)[^>]*>", re.S | re.I)
 
@@ -67,7 +69,7 @@ class _Unzipped(io.RawIOBase):
         return self._content.seek(offset, whence)
 
     def readinto(self, buffer: Any) -> int:
-        if self._content.tell() > max(MAX_RECORD_BYTES, MAX_EXPANSION * self._raw.tell()):
+        if self._content.tell() > max(FREE_BYTES, MAX_EXPANSION * self._raw.tell()):
             raise InputError(f"the compressed file expands more than the limit of {MAX_EXPANSION} times")
         return self._content.readinto(buffer)
 
@@ -139,9 +141,12 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         with self.decoded() as text:
+            empty = 0
             while line := text.readline(MAX_RECORD_BYTES):
                 if len(line) == MAX_RECORD_BYTES:
                     raise InputError(TOO_LARGE)
+                if (empty := empty + 1 if len(line) < 3 else 0) > MAX_EMPTY_LINES:
+                    raise InputError(f"the file has more than the limit of {MAX_EMPTY_LINES:,} empty lines in a row")
                 yield line.replace("\0", " ")
 
     def text(self) -> str:

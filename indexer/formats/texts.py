@@ -1,5 +1,6 @@
 """Texts to suggest headings for, from a file of any format."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,6 +13,7 @@ from indexer.formats.source import Format, Source, opened
 
 # What exports call each field, most telling first. The short names are the tags of RIS and of Ovid.
 _PMID = "pmid pubmedid medlinepmid pm"
+_SPREADSHEET_MARKS = re.compile(r"\.0$|[,.\s](?=\d{3})")  # as in 123.0 and 1,234
 COLUMNS = {
     "id": f"id recordid documentid key {_PMID} eid pui embaseaccessionid ui an accessionnumber".split(),
     "title": ["title", "articletitle", "documenttitle", "primarytitle", "ti", "t1", "originaltitle"],
@@ -83,7 +85,10 @@ def from_row(row: Mapping[str, Any]) -> Text:
         value(row, COLUMNS[f]) for f in ("title", "abstract", "id", "journal", "pmid", "year")
     )
     abstract = None if abstract == "[No abstract available]" else abstract
-    return Text(title, abstract, label, journal, conventions.pmid(pmid), conventions.year(year))
+    number = conventions.pmid(_SPREADSHEET_MARKS.sub("", pmid or ""))
+    return Text(
+        title, abstract, str(number) if number and label == pmid else label, journal, number, conventions.year(year)
+    )
 
 
 def value(row: Mapping[str, Any], names: Iterable[str]) -> str | None:

@@ -27,7 +27,7 @@ _READ = """
            (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
             FROM medline._heading h WHERE h.pmid = c.pmid)
     FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._citation c USING (pmid),
-         medline._packed_terms(title, abstract, coalesce(journal, journal_abbreviation), year)
+         medline._packed_terms(title, left(abstract, 1000000), coalesce(journal, journal_abbreviation), year)
     ORDER BY place"""
 
 
