@@ -85,8 +85,8 @@ def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item
 
 def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     # Sent once. As a task, and not scattered, the scheduler can give it to another worker if its holder dies.
-    with warnings.catch_warnings(action="ignore"):
-        shared = _cluster.submit(pickle.loads, pickle.dumps(work), pure=False)
+    warnings.filterwarnings("ignore", "Sending large graph")
+    shared = _cluster.submit(pickle.loads, pickle.dumps(work), pure=False)
 
     def submit(item: Item) -> Any:
         return _cluster.submit(

@@ -50,6 +50,7 @@ def _common(
     """MEDLINE in PostgreSQL, with MeSH suggestions computed in SQL."""
     if database:
         os.environ["INDEXER_DATABASE_URL"] = database
+    logging.getLogger("psycopg").setLevel(logging.ERROR)  # its warnings repeat the error that follows
     progress.visible = True
     progress.log.handlers = [logging.StreamHandler()]
     progress.log.setLevel(logging.DEBUG if verbose else logging.INFO)
