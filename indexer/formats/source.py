@@ -53,6 +53,13 @@ _XML_FORMATS = {
 }
 
 
+class _Sipped(io.BufferedReader):
+    """Gives its bytes a few at a time, so that its position shows how many have been unzipped."""
+
+    def readinto(self, buffer: Any) -> int:
+        return super().readinto(memoryview(buffer)[:HEAD_BYTES])
+
+
 class _Unzipped(io.RawIOBase):
     """Gzip that refuses to expand beyond reason."""
 
@@ -161,7 +168,7 @@ class Source:
 def opened(path: Path, name: str | None = None) -> Iterator[Source]:
     """Open a file. Whatever is wrong with it, up to the end of the block, is reported with its name."""
     try:
-        with path.open("rb") as raw:
+        with _Sipped(io.FileIO(path)) as raw:
             yield Source(path.name, raw)
     except InputError as error:
         raise InputError(f"{name or path}: {error}") from error
