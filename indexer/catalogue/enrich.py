@@ -82,9 +82,7 @@ def enrich(database: Database, source: Path, target: Path | None, options: Enric
         opened(source) as file,
         progress.step("Enriching", source.stat().st_size) as advance,
     ):
-        encode = (
-            codecs.getincrementalencoder(file.unicode_form)().encode if file.unicode_form.startswith("utf-16") else None
-        )
+        encode = codecs.getincrementalencoder(file.unicode_form)().encode if file.is_utf16 else None
         batches, asked = tee(parallel.batched(map(_read, marc_files.runs(file)), 32))
         answers = parallel.in_threads(partial(_choose, database, options.catalogue or source.stem, options), asked)
         for batch, chosen in zip(batches, answers, strict=True):

@@ -7,7 +7,7 @@ from indexer.errors import InputError
 
 @dataclass(frozen=True)
 class Enriching:
-    limit: int = 6  # most descriptors for a record, beyond those accepted
+    limit: int = 6  # most descriptors for a record; accepted ones count, but are never cut
     threshold: float = 0.5  # least probability of a suggestion
     check_tags: bool = False
     accepted_only: bool = False

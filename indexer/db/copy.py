@@ -37,5 +37,5 @@ class Copier:
 
 
 def array_of(numbers: Iterable[int]) -> str:
-    """An array's text, which is made several times faster than psycopg adapts a list."""
+    """An array's text, which spares psycopg adapting each element of a list."""
     return "{" + ",".join(map(str, numbers)) + "}"

@@ -21,6 +21,10 @@ class Family(NamedTuple):
     column: str
     sentinel: str  # queries take the absence of this table's partition as the sign of a dropped owner
 
+    @property
+    def names(self) -> dict[str, sql.Identifier]:
+        return {"owners": table(self.owners), "pointer": table(self.pointer), "column": sql.Identifier(self.column)}
+
 
 class Partition:
     """One owner's part of a table. Queries are planned over every attached part, so it is attached only once indexed."""
@@ -66,7 +70,6 @@ class Partition:
 
 def drop_unused(connection: Connection, family: Family) -> None:
     """Drop what killed runs left, and what was replaced and no open transaction can still see."""
-    names = {"owners": table(family.owners), "pointer": table(family.pointer), "column": sql.Identifier(family.column)}
     unused = connection.execute(
         sql.SQL(
             """SELECT id FROM {owners}
@@ -74,7 +77,7 @@ def drop_unused(connection: Connection, family: Family) -> None:
                    SELECT FROM pg_stat_activity, {pointer} c
                    WHERE datname = current_database() AND pid <> pg_backend_pid() AND usename IS NOT NULL
                      AND age(backend_xmin) >= age(c.xmin)))"""
-        ).format(**names)
+        ).format(**family.names)
     ).fetchall()
     for (owner,) in unused:
         parts = connection.execute(
@@ -87,14 +90,13 @@ def drop_unused(connection: Connection, family: Family) -> None:
             for (name,) in parts:
                 with connection.transaction():
                     connection.execute(sql.SQL("SET LOCAL lock_timeout = 200; DROP TABLE {}").format(table(name)))
-            connection.execute(sql.SQL("DELETE FROM {owners} WHERE id = %s").format(**names), [owner])
+            connection.execute(sql.SQL("DELETE FROM {owners} WHERE id = %s").format(**family.names), [owner])
 
 
 def switch(connection: Connection, family: Family, owner: int) -> None:
-    names = {"owners": table(family.owners), "pointer": table(family.pointer), "column": sql.Identifier(family.column)}
     connection.execute(
         sql.SQL(
             """UPDATE {owners} SET finished_at = now() WHERE id = {owner};
                INSERT INTO {pointer} VALUES (true, {owner}) ON CONFLICT (only_row) DO UPDATE SET {column} = {owner}"""
-        ).format(**names, owner=owner)
+        ).format(**family.names, owner=owner)
     )

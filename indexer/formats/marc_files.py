@@ -151,11 +151,11 @@ def runs(source: Source) -> Iterator[Binary | Xml]:
     """Joined, their contents are the file again; in UTF-8 if it was in UTF-16."""
     if source.format not in (Format.MARC, Format.MARCXML):
         raise InputError(f"this is {source.format.value}, not MARC 21 or MARCXML")
-    is_xml, wide = source.format is Format.MARCXML, source.unicode_form.startswith("utf-16")
+    is_xml = source.format is Format.MARCXML
     declared = re.match(r"""<\?xml[^>]*encoding=["']([\w-]+)""", source.head)
-    encoding = declared[1] if declared and not wide else "utf-8"
+    encoding = declared[1] if declared and not source.is_utf16 else "utf-8"
     pending = b""
-    for block in blocks(source, wide):
+    for block in blocks(source):
         pending, start = pending + block, 0
         for end in (_XML_END if is_xml else _BINARY_END).finditer(pending):
             yield Xml(pending[start : end.end()], encoding) if is_xml else Binary(pending[start : end.end()])

@@ -90,6 +90,7 @@ class Source:
         self.stream: BinaryIO = io.BufferedReader(_Unzipped(raw), HEAD_BYTES) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
         head = self._start(HEAD_BYTES)
         self.unicode_form = json.detect_encoding(head)
+        self.is_utf16 = self.unicode_form.startswith("utf-16")
         self.head = head.decode(self.unicode_form, "replace")
         self.xml_root = _XML_ROOT.match(self.head)
         self.format = _SIGNATURES.get(head[:4]) or self._recognise()

@@ -47,12 +47,11 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     assert source.xml_root
     if "<!ENTITY" in source.xml_root[0]:
         raise InputError("the XML declares entities, which are never expanded; NLM's files declare none")
-    wide = source.unicode_form.startswith("utf-16")
-    remaining = blocks(source, wide)
+    remaining = blocks(source)
     opening = " ".join(source.xml_root[0].split())  # on one line, so that line numbers hold
     closing = f"</{source.xml_root[1]}>".encode()
     ends = [f"</{tag}>".encode() for tag in record_tags if tag != source.xml_root[1]]
-    encoding = "utf-8" if wide else None
+    encoding = "utf-8" if source.is_utf16 else None
     prefix, pending, lines = b"", next(remaining).lstrip(), 0
     for block in remaining:
         if len(pending) > MAX_RECORD_BYTES:
@@ -66,9 +65,12 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     yield Piece(prefix + pending, encoding, lines)
 
 
-def blocks(source: Source, wide: bool) -> Iterator[bytes]:
+def blocks(source: Source) -> Iterator[bytes]:
+    """The content, in UTF-8 if it was in UTF-16."""
     read = iter(lambda: source.stream.read(PIECE_BYTES), b"")
-    return (text.encode() for text in codecs.iterdecode(read, source.unicode_form, "replace")) if wide else read
+    return (
+        (text.encode() for text in codecs.iterdecode(read, source.unicode_form, "replace")) if source.is_utf16 else read
+    )
 
 
 def children(element: Element | None) -> Parts:

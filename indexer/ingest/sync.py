@@ -36,7 +36,8 @@ class Published:
                 (folder, name.removesuffix(".md5")) for folder in folders for name in sorted(mirror.names(folder))
             ]
             if files := {place: folder + name for folder, name in listed if (place := ledger.sequence(name))}:
-                files = {place: files[place] for place in sorted(files) if place >= ledger.first_of_year(max(files))}
+                first = ledger.first_of_year(max(files))
+                files = {place: files[place] for place in sorted(files) if place >= first}
                 return cls(files, [place for place, file in files.items() if "baseline/" in file])
         raise InputError("no file such as baseline/pubmed26n0001.xml.gz is listed there; check --from")
 
@@ -79,11 +80,11 @@ def _due(published: Published, applied: set[int], latest: int | None) -> list[in
     """The places to apply, in order, whether or not they are listed."""
     last = max(published.files)
     start = ledger.first_of_year(last)
-    if applied and max(applied) > last and ledger.year_of(max(applied)) > ledger.year_of(last):
+    if applied and ledger.year_of(max(applied)) > ledger.year_of(last):
         raise InputError(f"{ledger.name_of(max(applied))} is loaded, and the files there are of an earlier year")
     this_year = [place for place in applied if place >= start]
     if latest:  # and any since the last run, so that no gap opens
-        start = min([list(published.files)[-latest:][0], *(max(this_year) + 1 for _ in this_year[:1])])
+        start = min(list(published.files)[-latest:][0], max(this_year, default=last) + 1)
     elif this_year and not published.baseline:
         start = min(this_year + list(published.files))
     return [place for place in range(start, last + 1) if place not in applied]

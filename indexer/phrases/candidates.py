@@ -44,9 +44,8 @@ def find(segmenter: Segmenter, sample: Iterable[list[Document]]) -> Units:
     """Goes through the sample twice: to find the frequent keys, and then what they stand for."""
     table = KeyTable(_frequent(parallel.on_cluster_or_threads(partial(_survey, segmenter), sample)))
     units = Units(
-        table, np.full(len(table), ""), np.zeros(len(table), bool), Parts(*np.zeros((4, len(table)), np.int32))
+        table, np.full(len(table), "", object), np.zeros(len(table), bool), Parts(*np.zeros((4, len(table)), np.int32))
     )
-    units.phrases = units.phrases.astype(object)
     unnamed = np.append(np.ones(len(table), bool), False)
     for text in parallel.in_threads(partial(segment, segmenter), sample):
         places = table.find(text.runs.keys)

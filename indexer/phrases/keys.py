@@ -11,7 +11,7 @@ Places = NDArray[np.int32]
 
 
 class KeyTable:
-    """Hashes are spread evenly, so their top bits say nearly where each is. Ten times as fast as a binary search."""
+    """Hashes are spread evenly, so their top bits say nearly where each is."""
 
     def __init__(self, keys: Keys) -> None:
         self.keys = np.unique(keys)

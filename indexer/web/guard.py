@@ -96,10 +96,11 @@ class Guard:
 
 
 async def _read(request: Request) -> bytes | Response:
-    too_large, body = problem(413, f"a request may hold {MAX_BODY_BYTES >> 20} MB"), bytearray()
+    too_large, body = f"a request may hold {MAX_BODY_BYTES >> 20} MB", bytearray()
     if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
-        return too_large
+        return problem(413, too_large)
     async for part in request.stream():
-        if len(body := body + part) > MAX_BODY_BYTES:
-            return too_large
+        body += part
+        if len(body) > MAX_BODY_BYTES:
+            return problem(413, too_large)
     return bytes(body)

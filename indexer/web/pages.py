@@ -44,10 +44,7 @@ def suggest(
     text = Text(title, abstract) if title else texts.from_plain(abstract)
     [answer] = index.suggest_many([text], explain=True, subheadings=True)
     pmids = [pmid for heading in answer.headings for pmid in heading.neighbours or ()]
-    neighbours = {
-        row["pmid"]: row
-        for row in records(index, f"SELECT {_LISTED} FROM medline.document WHERE pmid = ANY(%s::bigint[])", [pmids])
-    }
+    neighbours = records(index, f"SELECT {_LISTED} FROM medline.document WHERE pmid = ANY(%s::bigint[])", [pmids])
     subjects = [heading for heading in answer.headings if heading.ui not in CHECK_TAGS]
     copies = {"MARC": _as_marc(index, subjects), "PubMed query": _as_query(subjects)}
     return _page(request, "suggest", text=text, answer=answer, neighbours=neighbours, copies=copies)
