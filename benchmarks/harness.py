@@ -15,6 +15,7 @@ from indexer.db.connection import connect
 from indexer.db.embedded import EmbeddedServer
 
 WORK = platformdirs.user_cache_path("medline-indexer-bench")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users' programs start from compiled bytecode
 SERVER = EmbeddedServer(WORK / "home")
 
 

@@ -1,5 +1,7 @@
 """Ordered maps that hold only a few items at a time: over this machine's cores, or over a Dask cluster."""
 
+import gc
+import os
 import pickle
 import warnings
 from collections import deque
@@ -76,11 +78,15 @@ def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item
     first, items = _peek(items, 3)
     if first < 3:  # done before workers would have started
         return map(work, items)
-    return (
-        _on_cluster(work, items)
-        if _cluster
-        else _in_order(partial(loky.get_reusable_executor(cores()).submit, work), cores(), items)
-    )
+    if _cluster:
+        return _on_cluster(work, items)
+    executor = loky.get_reusable_executor(cores(), initializer=_prepare_worker)
+    return _in_order(partial(executor.submit, work), cores(), items)
+
+
+def _prepare_worker() -> None:
+    os.nice(10)  # all results pass through one writer, which should never wait for a core
+    gc.set_threshold(100_000)  # records hold no cycles
 
 
 def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -42,6 +42,22 @@ def test_keeps_what_analysts_ask_about(index, tmp_path):
     ) == [(["eng"], "A fund", "wheeze", "salt")]
 
 
+@pytest.mark.parametrize("odd", ["\\N", "a\\", "\\.", 'x\t"y",{z}', "a\r\nb\n\\.\n", "NULL"])
+def test_what_means_something_to_copy_stays_text(index, tmp_path, odd):
+    written = "".join(f"&#{ord(character)};" for character in odd)
+    one_line = " ".join(odd.split())
+    author = f"<AuthorList><Author><LastName>{written}</LastName></Author></AuthorList>"
+    keyword = f'<KeywordList Owner="{written}"><Keyword>k</Keyword></KeywordList>'
+    record = article(
+        1, written, headings=[heading(None, one_line)], inside=f"{author}<Language>{written}</Language>", beside=keyword
+    )
+    index.load(write(tmp_path / "a.xml", [record]))
+    assert index.sql(
+        """SELECT title, languages, last_name, owner, name
+           FROM medline.document, medline.author, medline.keyword, medline.unresolved_heading"""
+    ) == [(one_line, [one_line], odd, odd, one_line)]
+
+
 def test_revisions_replace_deletions_delete_and_repeats_change_nothing(index, tmp_path):
     first = write(tmp_path / "a.xml", [article(n, "Old", headings=[heading(HUMANS)]) for n in (1, 2, 3)])
     second = write(tmp_path / "b.xml", [article(1, "New", headings=[heading(ASTHMA)]), deletion(2, 77)])

@@ -4,6 +4,7 @@ from corpus import article, heading
 
 from indexer import IndexerError
 from indexer.formats import pubmed_xml, xml
+from indexer.formats.records import Heading, Reference
 from indexer.formats.source import opened
 
 MATH = '<m:math xmlns:m="http://www.w3.org/1998/Math/MathML">\n <m:msup>\n <m:mn>10</m:mn>\n <m:mn>3</m:mn></m:msup></m:math>'
@@ -69,7 +70,7 @@ def test_own_identifiers_are_not_those_of_references(read):
         '<ArticleId IdType="doi">10.1000/OTHER</ArticleId></ArticleIdList></Reference></ReferenceList>'
     )
     citation = read(data=cited)
-    assert (citation.pmid, citation.doi, citation.references) == (1, None, [(7, "10.1000/other", "Other")])
+    assert (citation.pmid, citation.doi, citation.references) == (1, None, [Reference(7, "10.1000/other", "Other")])
     assert (
         read(data='<ArticleIdList><ArticleId IdType="doi">10.1000/OWN</ArticleId></ArticleIdList>').doi == "10.1000/own"
     )
@@ -97,7 +98,7 @@ def test_books_and_old_citation_sets(tmp_path):
         f"<MedlineCitation><PMID>6</PMID><MeshHeadingList>{heading(None, 'Asthma')}</MeshHeadingList></MedlineCitation>"
     )
     [citation] = parse(corpus.write(tmp_path / "old.xml", [old], "MedlineCitationSet"))
-    assert citation.headings == [(None, "Asthma", False, [])]
+    assert citation.headings == [Heading(None, "Asthma", False, [])]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "iso-8859-1"])
@@ -106,8 +107,20 @@ def test_small_pieces_and_other_encodings_give_the_same_records(tmp_path, monkey
     expected = parse(clean)
     other = tmp_path / "other.xml"
     other.write_bytes(clean.read_text().replace("utf-8", encoding.removesuffix("-sig")).encode(encoding))
+    monkeypatch.setattr(xml, "_TREE_BYTES", 900)
+    assert parse(other) == expected
     monkeypatch.setattr(xml, "PIECE_BYTES", 701)
     assert parse(other) == expected
+
+
+def test_damage_is_reported_at_its_line_in_the_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(xml, "PIECE_BYTES", 3000)
+    monkeypatch.setattr(xml, "_TREE_BYTES", 500)
+    for damaged in range(30):
+        path = corpus.write(tmp_path / "a.xml", [article(n, "a < b" if n == damaged else "Whole") for n in range(30)])
+        [line] = (number for number, text in enumerate(path.read_text().splitlines(), 1) if "a < b" in text)
+        with pytest.raises(IndexerError, match=f"at line {line}:"):
+            parse(path)
 
 
 def test_a_dtd_is_not_read_and_entities_are_refused(tmp_path):

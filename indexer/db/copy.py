@@ -1,4 +1,4 @@
-"""Binary COPY into our tables."""
+"""COPY into our tables."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
@@ -34,6 +34,12 @@ class Copier:
             copy.set_types(self._types)
             for row in rows:
                 copy.write_row(row)
+
+
+def copy_lines(connection: Connection, name: str, columns: Sequence[str], lines: bytes) -> None:
+    """Writes rows that are already in the text format."""
+    with connection.cursor().copy(f"COPY medline.{name} ({', '.join(columns)}) FROM STDIN") as copy:
+        copy.write(lines)
 
 
 def array_of(numbers: Iterable[int]) -> str:

@@ -26,15 +26,16 @@ def title(written: str | None) -> str | None:
 
 def set_abstract(citation: Citation, sections: Iterable[tuple[str | None, str | None, str | None]]) -> None:
     """Store sections given as label, category and text."""
-    lines, labels = [], []
+    lines, labels, is_labelled = [], [], False
     for label, category, text in sections:
         if text and "(ABSTRACT TRUNCATED" in text:
             text = _TRUNCATED.sub("", text)
         if text:
             lines.append(text)
             labels.append((label, category))
+            is_labelled |= bool(label)
     citation.abstract = "\n".join(lines) or None
-    if any(label for label, _ in labels):
+    if is_labelled:
         citation.section_labels = [{"label": label, "category": category} for label, category in labels]
 
 
@@ -66,6 +67,6 @@ def required_pmid(written: str | None) -> int:
 
 
 def is_retracted(citation: Citation) -> bool:
-    return _RETRACTED_TYPE in citation.publication_types or any(
-        link["type"] == "RetractionIn" for link in citation.links or ()
-    )
+    if _RETRACTED_TYPE in citation.publication_types:
+        return True
+    return citation.links is not None and any(link["type"] == "RetractionIn" for link in citation.links)

@@ -14,7 +14,7 @@ from lxml import etree
 
 from indexer.errors import InputError
 from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Format, Source
-from indexer.formats.xml import Piece, blocks
+from indexer.formats.xml import blocks, parse
 
 _XML_START = re.compile(rb"<(\w+:)?record[\s>]")
 _XML_END = re.compile(rb"</(?:\w+:)?record\s*>")
@@ -105,7 +105,7 @@ class Xml:
             self.content[start:],
         )
         try:
-            root = Piece(wrapped, self.encoding, 0).parse()[0]
+            root = parse(wrapped, self.encoding)[0]
         except InputError as error:
             raise Damaged(str(error)) from None
         record = pymarc.Record()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 
 from indexer.formats import conventions
-from indexer.formats.records import Author, Citation, Entries, Heading, Qualifier
+from indexer.formats.records import Author, Citation, Entries, Entry, Heading, Qualifier
 from indexer.formats.tagged import Fields
 
 _LABEL = re.compile(r"(?:^|(?<=[.?!)] ))([A-Z]{3,}(?:[ ,/&-]{1,3}[A-Z]+){0,7}): ")
@@ -76,7 +76,7 @@ def _heading(written: str) -> Heading:
     descriptor, *qualifiers = (
         Qualifier(None, part.strip("* "), part.lstrip().startswith("*")) for part in written.split("/")
     )
-    return Heading(*descriptor, [qualifier for qualifier in qualifiers if qualifier.name])
+    return Heading(None, descriptor.name, descriptor.major, [qualifier for qualifier in qualifiers if qualifier.name])
 
 
 def _substance(written: str) -> Entries:
@@ -84,14 +84,14 @@ def _substance(written: str) -> Entries:
     return [{"ui": None, "name": name.removesuffix(")"), "type": "Chemical", "registry_number": number}] if name else []
 
 
-def _grant(written: str) -> dict[str, str | int | bool | None]:
+def _grant(written: str) -> Entry:
     *number, agency, country = ["", *written.split("/")]
     if len(number) > 2 and re.fullmatch(r"[A-Z_]{2,6}", number[-1]):  # the agency's acronym
         number.pop()
     return {"grant_id": "/".join(number[1:]) or None, "agency": agency or None, "country": country or None}
 
 
-def _link(kind: str, written: str) -> dict[str, str | int | bool | None]:
+def _link(kind: str, written: str) -> Entry:
     source, _, pmid = written.partition("PMID:")
     return {"type": kind, "linked_pmid": conventions.pmid(pmid), "source": source.strip()}
 

@@ -37,7 +37,7 @@ def pieces(source: Source) -> Iterator[xml.Piece]:
 
 
 def parse(piece: xml.Piece) -> list[MeshRecord]:
-    return [_record(element) for element in piece.parse()]
+    return [_record(element) for element in piece.records()]
 
 
 def _record(element: Element) -> MeshRecord:

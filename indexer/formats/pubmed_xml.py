@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterator
 from datetime import date
+from functools import lru_cache
 
 from indexer.errors import InputError
 from indexer.formats import conventions, xml
-from indexer.formats.records import Author, Citation, Deletion, Entries, Heading, Qualifier, Reference
+from indexer.formats.records import Author, Citation, Deletion, Entries, Entry, Heading, Qualifier, Reference
 from indexer.formats.source import Source
-from indexer.formats.xml import Element, children, fields, text
+from indexer.formats.xml import Element, children, listed, text
 
 _RETRACTED_UI = "D016441"
+_VERSION = re.compile(r"[0-9]{1,4}")
 
 
 def pieces(source: Source) -> Iterator[xml.Piece]:
@@ -19,18 +21,17 @@ def pieces(source: Source) -> Iterator[xml.Piece]:
 
 
 def parse(piece: xml.Piece) -> Iterator[Citation | Deletion]:
-    root = piece.parse()
-    for record in root if str(root.tag).endswith("Set") else [root]:
-        if record.tag in ("DeleteCitation", "DeleteDocument"):
-            yield from (Deletion(*_identity(pmid)) for pmid in record.iter("PMID"))
-        elif record.tag == "MedlineCitation":
-            yield _citation(record, None)
-        elif record.tag in ("PubmedArticle", "PubmedBookArticle"):
+    for record in piece.records():
+        if record.tag in ("PubmedArticle", "PubmedBookArticle"):
             parts = children(record)
             body = parts.get("MedlineCitation", parts.get("BookDocument"))
             if body is None:
                 raise InputError(f"a <{record.tag}> holds no citation")
             yield _citation(body, parts.get("PubmedData", parts.get("PubmedBookData")))
+        elif record.tag == "MedlineCitation":
+            yield _citation(record, None)
+        elif record.tag in ("DeleteCitation", "DeleteDocument"):
+            yield from (Deletion(*_identity(pmid)) for pmid in record.iter("PMID"))
         else:
             raise InputError(f"<{record.tag!s}> is not a PubMed record")
 
@@ -38,13 +39,13 @@ def parse(piece: xml.Piece) -> Iterator[Citation | Deletion]:
 def _identity(pmid: Element | None) -> tuple[int, int]:
     number = conventions.required_pmid(text(pmid))
     version = "1" if pmid is None else pmid.get("Version", "1")
-    if not re.fullmatch(r"[0-9]{1,4}", version):
+    if not _VERSION.fullmatch(version):
         raise InputError(f"PMID {number} has the version {version[:40]!r}, not a number")
     return number, int(version)
 
 
 def _citation(body: Element, pubmed_data: Element | None) -> Citation:
-    parts = children(body)
+    parts, data = children(body), children(pubmed_data)
     citation = Citation(*_identity(parts.get("PMID")))
     citation.status = body.get("Status", "Book" if "Book" in parts else None)
     citation.indexing_method = body.get("IndexingMethod")
@@ -56,19 +57,23 @@ def _citation(body: Element, pubmed_data: Element | None) -> Citation:
     book = children(parts.get("Book"))
     _read_text(citation, body, parts, book)
     _read_publication(citation, parts, book)
-    _read_identifiers(citation, article, parts, pubmed_data)
+    _read_identifiers(citation, article, parts, data)
     _read_lists(citation, body, parts)
 
     citation.languages = [name for language in article.iterchildren("Language") if (name := text(language))]
-    types = list(parts.get("PublicationTypeList", article).iterchildren("PublicationType"))
-    citation.publication_types = [name for kind in types if (name := text(kind))]
-    citation.retracted = conventions.is_retracted(citation) or any(kind.get("UI") == _RETRACTED_UI for kind in types)
-    citation.authors = [_author(author) for author in parts.get("AuthorList", book.get("AuthorList", ()))]
+    listing = parts.get("PublicationTypeList")
+    for kind in article.iterchildren("PublicationType") if listing is None else listed(listing):
+        citation.retracted |= kind.get("UI") == _RETRACTED_UI
+        if name := text(kind):
+            citation.publication_types.append(name)
+    citation.retracted |= conventions.is_retracted(citation)
+    citation.authors = list(map(_author, listed(parts.get("AuthorList", book.get("AuthorList")))))
     if citation.authors and "Affiliation" in parts:  # before 2014, only the first author had one
-        citation.authors[0] = citation.authors[0]._replace(affiliations=text(parts["Affiliation"]))
-    citation.headings = [heading for item in parts.get("MeshHeadingList", ()) if (heading := _heading(item))]
-    lists = body if book or pubmed_data is None else pubmed_data
-    citation.references = [_reference(reference) for reference in lists.iter("Reference")]
+        citation.authors[0].affiliations = text(parts["Affiliation"])
+    citation.headings = _headings(parts.get("MeshHeadingList"))
+    if "ReferenceList" in data or "ReferenceList" in parts:
+        lists = body if book or pubmed_data is None else pubmed_data
+        citation.references = list(map(_reference, lists.iter("Reference")))
     return citation
 
 
@@ -80,10 +85,12 @@ def _read_text(citation: Citation, body: Element, parts: xml.Parts, book: xml.Pa
     if "OtherAbstract" in parts:
         abstracts += sorted(body.iterchildren("OtherAbstract"), key=lambda other: other.get("Language", "eng") != "eng")
     for abstract in abstracts:
-        sections = abstract.iterchildren("AbstractText")
-        conventions.set_abstract(citation, ((s.get("Label"), s.get("NlmCategory"), text(s)) for s in sections))
+        sections = [
+            (s.get("Label"), s.get("NlmCategory"), text(s)) for s in listed(abstract) if s.tag == "AbstractText"
+        ]
+        conventions.set_abstract(citation, sections)
         if citation.abstract:
-            citation.copyright = text(next(abstract.iterchildren("CopyrightInformation"), None))
+            citation.copyright = text(children(abstract).get("CopyrightInformation"))
             break
 
 
@@ -104,22 +111,29 @@ def _read_publication(citation: Citation, parts: xml.Parts, book: xml.Parts) -> 
     citation.issue = text(issue.get("Issue"))
     pages = children(parts.get("Pagination"))
     citation.pages = text(pages.get("MedlinePgn", pages.get("StartPage")))
-    citation.publication_date = " ".join(filter(None, map(text, issue.get("PubDate", ())))) or None
+    citation.publication_date = " ".join(filter(None, map(text, listed(issue.get("PubDate"))))) or None
     citation.electronic_date = _date(parts.get("ArticleDate"))
     citation.year = conventions.year(citation.publication_date)
 
 
-def _read_identifiers(citation: Citation, article: Element, parts: xml.Parts, pubmed_data: Element | None) -> None:
-    data = children(pubmed_data)
-    located = [location for location in article.iterchildren("ELocationID") if location.get("EIdType") == "doi"]
-    listed = {item.get("IdType"): item.text for holder in (parts, data) for item in holder.get("ArticleIdList", ())}
-    invalid = {conventions.doi(location.text) for location in located if location.get("ValidYN") == "N"}
-    dois = map(conventions.doi, [*(location.text for location in located), listed.get("doi")])
-    citation.doi = next((doi for doi in dois if doi and doi not in invalid), None)
-    citation.pmcid = (listed.get("pmc") or "").strip().upper() or None
-    for event in data.get("History", ()):
+def _read_identifiers(citation: Citation, article: Element, parts: xml.Parts, data: xml.Parts) -> None:
+    given = {}
+    for item in *listed(parts.get("ArticleIdList")), *listed(data.get("ArticleIdList")):
+        given[item.get("IdType")] = item.text
+    citation.pmcid = (given.get("pmc") or "").strip().upper() or None
+    citation.doi = conventions.doi(given.get("doi"))
+    if "ELocationID" in parts:
+        located = [
+            (conventions.doi(location.text), location.get("ValidYN") != "N")
+            for location in article.iterchildren("ELocationID")
+            if location.get("EIdType") == "doi"
+        ]
+        dois = [doi for doi, _ in located] + [citation.doi]
+        citation.doi = next((doi for doi in dois if doi and (doi, False) not in located), None)
+    for event in reversed(listed(data.get("History"))):
         if event.get("PubStatus") == "entrez":
             citation.entry_date = _date(event)
+            break
 
 
 def _read_lists(citation: Citation, body: Element, parts: xml.Parts) -> None:
@@ -127,70 +141,87 @@ def _read_lists(citation: Citation, body: Element, parts: xml.Parts) -> None:
         citation.keywords = [
             {"keyword": text(keyword), "major": keyword.get("MajorTopicYN") == "Y", "owner": keywords.get("Owner")}
             for keywords in body.iterchildren("KeywordList")
-            for keyword in keywords
+            for keyword in listed(keywords)
         ]
     substances: Entries = []
-    for chemical in map(children, parts.get("ChemicalList", ())):
+    for chemical in map(children, listed(parts.get("ChemicalList"))):
         if (name := chemical.get("NameOfSubstance")) is not None:
             number = text(chemical.get("RegistryNumber"))
             substances.append({"ui": name.get("UI"), "name": text(name), "type": "Chemical", "registry_number": number})
-    substances += [{"ui": s.get("UI"), "name": text(s), "type": s.get("Type")} for s in parts.get("SupplMeshList", ())]
+    for concept in listed(parts.get("SupplMeshList")):
+        substances.append({"ui": concept.get("UI"), "name": text(concept), "type": concept.get("Type")})
     citation.substances = substances or None
-    citation.grants = [
-        {"grant_id": grant.get("GrantID"), "agency": grant.get("Agency"), "country": grant.get("Country")}
-        for grant in map(fields, parts.get("GrantList", ()))
-    ] or None
-    citation.links = [
-        {
-            "type": link.get("RefType"),
-            "linked_pmid": conventions.pmid(link.findtext("PMID")),
-            "source": link.findtext("RefSource"),
-        }
-        for link in parts.get("CommentsCorrectionsList", ())
-    ] or None
+    citation.grants = list(map(_grant, listed(parts.get("GrantList")))) or None
+    citation.links = list(map(_link, listed(parts.get("CommentsCorrectionsList")))) or None
+
+
+def _grant(element: Element) -> Entry:
+    parts = children(element)
+    number, agency, country = map(text, map(parts.get, ("GrantID", "Agency", "Country")))
+    return {"grant_id": number, "agency": agency, "country": country}
+
+
+def _link(element: Element) -> Entry:
+    parts = children(element)
+    pmid, source = conventions.pmid(text(parts.get("PMID"))), text(parts.get("RefSource"))
+    return {"type": element.get("RefType"), "linked_pmid": pmid, "source": source}
 
 
 def _date(element: Element | None) -> date | None:
-    if element is None:
-        return None
+    return None if element is None or len(element) < 3 else _day(element[0].text, element[1].text, element[2].text)
+
+
+@lru_cache(20_000)
+def _day(year: str | None, month: str | None, day: str | None) -> date | None:
     try:
-        return date(int(element[0].text or ""), int(element[1].text or ""), int(element[2].text or ""))
-    except (ValueError, IndexError, OverflowError):  # NLM's own files hold days that do not exist
+        return date(int(year or ""), int(month or ""), int(day or ""))
+    except (ValueError, OverflowError):  # NLM's own files hold days that do not exist
         return None
 
 
 def _author(element: Element) -> Author:
-    last_name = fore_name = initials = collective_name = orcid = None
-    affiliations = []
-    for part in element:
+    author, affiliations = Author(), []
+    for part in element[:]:
         match part.tag:
             case "LastName":
-                last_name = part.text
+                author.last_name = part.text
             case "ForeName" | "FirstName":
-                fore_name = part.text
+                author.fore_name = part.text
             case "Initials":
-                initials = part.text
-            case "AffiliationInfo" | "Affiliation":
-                affiliations += [name for affiliation in part.iter("Affiliation") if (name := text(affiliation))]
+                author.initials = part.text
+            case "AffiliationInfo":
+                affiliations.append(text(children(part).get("Affiliation")))
+            case "Affiliation":
+                affiliations.append(text(part))
             case "CollectiveName":
-                collective_name = text(part)
+                author.collective_name = text(part)
             case "Identifier" if part.get("Source") == "ORCID":
-                orcid = conventions.orcid(part.text)
-    return Author(last_name, fore_name, initials, collective_name, orcid, "\n".join(affiliations) or None)
+                author.orcid = conventions.orcid(part.text)
+    if affiliations:
+        author.affiliations = "\n".join(filter(None, affiliations)) or None
+    return author
 
 
-def _heading(element: Element) -> Heading | None:
-    names = [Qualifier(n.get("UI"), (n.text or "").strip(), n.get("MajorTopicYN") == "Y") for n in element]
-    return Heading(*names[0], names[1:]) if names and (names[0].ui or names[0].name) else None
+def _headings(listing: Element | None) -> list[Heading]:
+    headings: list[Heading] = []
+    for part in () if listing is None else listing.iter("DescriptorName", "QualifierName"):
+        ui, name, major = part.get("UI"), (part.text or "").strip(), part.get("MajorTopicYN") == "Y"
+        if part.tag == "DescriptorName":
+            headings.append(Heading(ui, name, major, []))
+        elif headings:
+            headings[-1].qualifiers.append(Qualifier(ui, name, major))
+    return [heading for heading in headings if heading.ui or heading.name]
 
 
 def _reference(element: Element) -> Reference:
-    citation = pmid = doi = None
-    for part in element.iter("Citation", "ArticleId"):
+    reference = Reference(None, None, None)
+    for part in element[:]:
         if part.tag == "Citation":
-            citation = text(part)
-        elif (kind := part.get("IdType", "pubmed")) == "pubmed":
-            pmid = conventions.pmid(part.text)
-        elif kind == "doi":
-            doi = conventions.doi(part.text)
-    return Reference(pmid, doi, citation)
+            reference.citation = text(part)
+            continue
+        for identifier in part[:]:
+            if (kind := identifier.get("IdType", "pubmed")) == "pubmed":
+                reference.cited_pmid = conventions.pmid(identifier.text)
+            elif kind == "doi":
+                reference.cited_doi = conventions.doi(identifier.text)
+    return reference

@@ -1,24 +1,25 @@
-"""What the readers produce."""
+"""What the readers produce. The parts of a citation are Structs, which are built five times as fast as named tuples."""
 
 from dataclasses import dataclass, field
 from datetime import date
-from typing import NamedTuple
+
+from msgspec import Struct
 
 
-class Qualifier(NamedTuple):
+class Qualifier(Struct):
     ui: str | None
     name: str
     major: bool
 
 
-class Heading(NamedTuple):
+class Heading(Struct):
     ui: str | None
     name: str
     major: bool  # the descriptor's own flag
     qualifiers: list[Qualifier]
 
 
-class Author(NamedTuple):
+class Author(Struct):
     last_name: str | None = None
     fore_name: str | None = None
     initials: str | None = None
@@ -27,17 +28,17 @@ class Author(NamedTuple):
     affiliations: str | None = None  # a line each
 
 
-class Reference(NamedTuple):
+class Reference(Struct):
     cited_pmid: int | None
     cited_doi: str | None
     citation: str | None
 
 
-Entries = list[dict[str, str | int | bool | None]]
+Entry = dict[str, str | int | bool | None]  # of a list that is stored as JSON
+Entries = list[Entry]
 
 
-@dataclass(slots=True)
-class Citation:
+class Citation(Struct):
     """The fields up to `links` are the columns of the same names."""
 
     pmid: int
@@ -65,20 +66,20 @@ class Citation:
     status: str | None = None
     indexing_method: str | None = None
     retracted: bool = False
-    languages: list[str] = field(default_factory=list)
-    publication_types: list[str] = field(default_factory=list)
+    languages: list[str] = []
+    publication_types: list[str] = []
     copyright: str | None = None
     section_labels: Entries | None = None
     keywords: Entries | None = None
     substances: Entries | None = None
     grants: Entries | None = None
     links: Entries | None = None
-    headings: list[Heading] = field(default_factory=list)
-    authors: list[Author] = field(default_factory=list)
-    references: list[Reference] = field(default_factory=list)
+    headings: list[Heading] = []
+    authors: list[Author] = []
+    references: list[Reference] = []
 
 
-class Deletion(NamedTuple):
+class Deletion(Struct):
     pmid: int
     version: int
 

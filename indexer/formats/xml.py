@@ -3,7 +3,7 @@
 import codecs
 import html
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 from lxml import etree
@@ -14,55 +14,71 @@ from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Source
 Element: TypeAlias = etree._Element
 Parts: TypeAlias = dict[object, Element]
 PIECE_BYTES = 2 << 20
+_TREE_BYTES = 256 << 10
 MAX_NODES = 1_500_000  # tags and attributes; each takes some hundred bytes once parsed
 _MATHML = "{http://www.w3.org/1998/Math/MathML}"
 _NUMBER_START = re.compile(r"[-+−–]?\d")
 
 
 class Piece(NamedTuple):
+    """A run of whole records, inside the file's own root."""
+
     document: bytes
     encoding: str | None
     lines_before: int
+    opening: bytes
+    closing: bytes
+    record_end: bytes  # empty if the root is itself the only record
 
-    def parse(self) -> Element:
-        if len(self.document) > 3 * PIECE_BYTES and self.document.count(b"<") + self.document.count(b"=") > MAX_NODES:
-            raise InputError(f"a record has more than the limit of {MAX_NODES:,} tags and attributes")
-        parser = etree.XMLParser(
-            encoding=self.encoding,
-            resolve_entities=False,
-            no_network=True,
-            remove_comments=True,
-            remove_pis=True,
-        )
-        try:
-            return etree.fromstring(self.document, parser)
-        except etree.XMLSyntaxError as error:
-            cause = re.sub(r",? line \d+(, column \d+)?", "", error.msg or "")
-            line = (error.lineno or 0) + self.lines_before
-            raise InputError(f"the XML is cut short or damaged at line {line}: {cause}") from None
+    def records(self) -> Iterator[Element]:
+        """Parsed a few at a time: a tree that stays in the processor's cache is read a quarter faster."""
+        start, prefix = 0, b""
+        while self.record_end and (at := self.document.find(self.record_end, start + _TREE_BYTES)) >= 0:
+            stop = at + len(self.record_end)
+            yield from self._parse(prefix + self.document[start:stop] + self.closing, start)
+            start, prefix = stop, self.opening
+        root = self._parse(prefix + self.document[start:], start)
+        yield from root if self.record_end else [root]
+
+    def _parse(self, part: bytes, start: int) -> Element:
+        return parse(part, self.encoding, lambda: self.lines_before + self.document.count(b"\n", 0, start))
+
+
+def parse(document: bytes, encoding: str | None, lines_before: Callable[[], int] = lambda: 0) -> Element:
+    if len(document) > 3 * PIECE_BYTES and document.count(b"<") + document.count(b"=") > MAX_NODES:
+        raise InputError(f"a record has more than the limit of {MAX_NODES:,} tags and attributes")
+    parser = etree.XMLParser(
+        encoding=encoding, resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
+    )
+    try:
+        return etree.fromstring(document, parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r",? line \d+(, column \d+)?", "", error.msg or "")
+        line = (error.lineno or 0) + lines_before()
+        raise InputError(f"the XML is cut short or damaged at line {line}: {cause}") from None
 
 
 def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
-    """Runs of whole records, each wrapped in the file's own root. The last keeps the file's own ending."""
+    """The first keeps the file's own beginning, and the last its ending."""
     assert source.xml_root
     if "<!ENTITY" in source.xml_root[0]:
         raise InputError("the XML declares entities, which are never expanded; NLM's files declare none")
     remaining = blocks(source)
-    opening = " ".join(source.xml_root[0].split())  # on one line, so that line numbers hold
+    opening = " ".join(source.xml_root[0].split()).encode()  # on one line, so that line numbers hold
     closing = f"</{source.xml_root[1]}>".encode()
-    ends = [f"</{tag}>".encode() for tag in record_tags if tag != source.xml_root[1]]
-    encoding = "utf-8" if source.is_utf16 else None
+    ends = [f"</{tag}>".encode() for tag in record_tags if source.xml_root[1] not in record_tags]
+    encoding, frame = "utf-8" if source.is_utf16 else None, (opening, closing, ends[0] if ends else b"")
     prefix, pending, lines = b"", next(remaining).lstrip(), 0
     for block in remaining:
         if len(pending) > MAX_RECORD_BYTES:
             raise InputError(TOO_LARGE)
         cut = next((at + len(end) for end in ends if (at := pending.rfind(end)) >= 0), 0)
         if cut:
-            yield Piece(b"".join((prefix, pending[:cut], closing)), encoding, lines)
+            yield Piece(b"".join((prefix, memoryview(pending)[:cut], closing)), encoding, lines, *frame)
             lines += pending.count(b"\n", 0, cut)
-            prefix = opening.encode()
+            prefix = opening
         pending = pending[cut:] + block
-    yield Piece(prefix + pending, encoding, lines)
+    yield Piece(prefix + pending, encoding, lines, *frame)
 
 
 def blocks(source: Source) -> Iterator[bytes]:
@@ -75,12 +91,15 @@ def blocks(source: Source) -> Iterator[bytes]:
 
 def children(element: Element | None) -> Parts:
     """Children by tag; several times faster than a `find` for each."""
-    return {} if element is None else {child.tag: child for child in element}
+    parts: Parts = {}
+    for child in listed(element):
+        parts[child.tag] = child
+    return parts
 
 
-def fields(element: Element) -> dict[object, str | None]:
-    """The text of each child, by tag, for children that hold no markup."""
-    return {child.tag: child.text for child in element}
+def listed(element: Element | None) -> Sequence[Element]:
+    """The children in order. A slice takes half the time of lxml's iterator."""
+    return () if element is None else element[:]
 
 
 def text(element: Element | None) -> str | None:

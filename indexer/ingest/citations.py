@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 from indexer import parallel
 from indexer.db.connection import Connection
-from indexer.db.copy import Copier, array_of
+from indexer.db.copy import array_of, copy_lines
 from indexer.formats.records import Citation, Deletion
 from indexer.ingest import mesh, rows
 from indexer.ingest.precedence import Copy
 from indexer.ingest.rows import Entry
 
 _HEADING_TABLES = "_heading", "_named_heading"
+_COLUMNS = rows.COLUMNS | {"_deletion": ["pmid", "version", "file_id"], "_change": ["pmid", "change", "file_id"]}
 
 
 class File(NamedTuple):
@@ -27,15 +28,18 @@ def store(
 ) -> tuple[int, int]:
     """Parse pieces on all cores and write them in order. Returns the numbers of citations and of deletions."""
     writer = _Writer(connection, file)
-    names: dict[str, str] = {}
-    entries = deletions = named = 0
+    seen: set[str] = set()
+    entries = deletions = 0
+    may_resolve = False
     for batch in parallel.on_cluster_or_processes(partial(rows.batch, parse, file.id), pieces):
         writer.write(batch.entries)
-        names |= batch.names
+        if new := batch.names.keys() - seen:
+            may_resolve |= mesh.store_names(connection, {ui: batch.names[ui] for ui in sorted(new)})
+            seen |= new
+        may_resolve |= any(entry.lines.get("_named_heading") for entry in batch.entries)
         entries += len(batch.entries)
         deletions += sum(entry.digest is None for entry in batch.entries)
-        named += any(entry.rows.get("_named_heading") for entry in batch.entries)
-    if mesh.store_names(connection, names) or named:
+    if may_resolve:
         connection.execute(f"CALL medline._retire({file.id}, 'descriptor'); CALL medline._resolve_headings()")
     connection.execute("UPDATE medline._file SET as_of = %s WHERE id = %s", [writer.as_of, file.id])
     return entries - deletions, deletions
@@ -46,40 +50,42 @@ class _Writer:
         self.connection = connection
         self.file = file
         self.as_of: date | None = None  # a deletion has no date of its own, and takes the file's
-        columns = rows.COLUMNS | {"_deletion": ["pmid", "version", "file_id"], "_change": ["pmid", "change", "file_id"]}
-        self.copiers = {name: Copier(connection, name, names) for name, names in columns.items()}
         # The tables grow within this transaction, so a plan made while they were empty must use the keys.
         connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
 
     def write(self, entries: list[Entry]) -> None:
         found = self.connection.execute("SELECT * FROM medline._stored_copies(%s)", [array_of(e.pmid for e in entries)])
         stored = {pmid: Copy(*copy) for pmid, *copy in found}
-        new_rows: dict[str, list[rows.Row]] = {name: [] for name in self.copiers}
+        lines: dict[str, list[bytes]] = {name: [] for name in _COLUMNS}
         repeated, replaced, keeping_headings, given_headings = (list[int]() for _ in range(4))
         for pmid, (entry, copy) in self._last_words(entries).items():
             old = stored.get(pmid)
             if old and not copy.replaces(old):
                 if copy.lends_headings_to(old):
                     given_headings.append(pmid)
-                    new_rows["_change"].append((pmid, "revised", self.file.id))
+                    lines["_change"].append(self._line(pmid, "revised"))
                     for name in _HEADING_TABLES:
-                        new_rows[name] += entry.rows[name]
+                        lines[name].append(entry.lines[name])
             elif old and copy.digest is not None and copy.digest == old.digest:
                 repeated += [pmid] * (copy.sequence is not None)
             else:
                 (keeping_headings if old and old.lends_headings_to(copy) else replaced).append(pmid)
-                new_rows["_change"] += [(pmid, change, self.file.id) for change in _changes(old, copy)]
-                for name, listed in (entry.rows or {"_deletion": [(pmid, entry.version, self.file.id)]}).items():
-                    new_rows[name] += listed
+                for change in _changes(old, copy):
+                    lines["_change"].append(self._line(pmid, change))
+                for name, written in (entry.lines or {"_deletion": self._line(pmid, entry.version)}).items():
+                    lines[name].append(written)
         if self.file.sequence is None:
             self._call("_own(%s)", (entry.pmid for entry in entries if entry.digest is not None))
         self._call(f"_seen_again(%s, {self.file.id})", repeated)
         self._call("_queue(%s)", replaced + keeping_headings + given_headings)
         self._call("_remove(%s, with_headings => true)", stored.keys() & replaced)
         self._call("_remove(%s, with_headings => false)", keeping_headings)
-        for name, listed in new_rows.items():
-            if listed:
-                self.copiers[name].write(listed)
+        for name, listed in lines.items():
+            if content := b"".join(listed):
+                copy_lines(self.connection, name, _COLUMNS[name], content)
+
+    def _line(self, pmid: int, value: object) -> bytes:
+        return f"{pmid}\t{value}\t{self.file.id}\n".encode()
 
     def _last_words(self, entries: list[Entry]) -> dict[int, tuple[Entry, Copy]]:
         """What this batch finally says of each PMID."""
@@ -88,7 +94,7 @@ class _Writer:
             if entry.revised and (not self.as_of or entry.revised > self.as_of):
                 self.as_of = entry.revised
             revised = self.as_of if entry.digest is None else entry.revised
-            has = bool(entry.rows.get("_author")), any(map(entry.rows.get, _HEADING_TABLES))
+            has = bool(entry.lines.get("_author")), any(map(entry.lines.get, _HEADING_TABLES))
             copy = Copy(
                 entry.version,
                 self.file.sequence,

@@ -1,38 +1,45 @@
-"""Records as table rows. This runs in worker processes, so it imports nothing of the database."""
+"""Records as lines of COPY's text format. This runs in worker processes, so it imports nothing of the database."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
+from collections.abc import Callable, Iterable
 from datetime import date
+from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import orjson
 import xxhash
 
-from indexer.formats.records import Author, Citation, Deletion, Heading, Reference
+from indexer.formats.records import Author, Citation, Deletion, Entries, Heading, Reference
 
-Row = tuple[Any, ...]
-_CITATION_FIELDS = [field.name for field in fields(Citation) if field.name not in ("headings", "authors", "references")]
-_citation_values = attrgetter(*_CITATION_FIELDS)
+_TEXTS = [
+    *("title", "abstract", "original_title", "copyright", "doi", "pmcid", "status", "indexing_method"),
+    *("journal", "journal_abbreviation", "journal_id", "issn_print", "issn_electronic", "issn_linking"),
+    *("volume", "issue", "pages", "publication_date"),
+]
+_PLAIN = ["pmid", "version", "year", "retracted", "electronic_date", "entry_date", "completed_date", "revised_date"]
+_ARRAYS = ["languages", "publication_types"]
+_JSON = ["section_labels", "keywords", "substances", "grants", "links"]
+_texts, _plain, _arrays, _json = (attrgetter(*names) for names in (_TEXTS, _PLAIN, _ARRAYS, _JSON))
+_NULL = r"\N"
 
 COLUMNS = {
-    "_citation": [*_CITATION_FIELDS, "digest", "file_id"],
+    "_citation": [*_TEXTS, *_PLAIN, *_ARRAYS, *_JSON, "digest", "file_id"],
     "_heading": ["pmid", "ui", "major", "descriptor_major", "qualifiers"],
     "_named_heading": ["pmid", "name", "major", "descriptor_major", "qualifiers"],
-    "_author": ["pmid", "position", *Author._fields],
-    "_reference": ["pmid", "position", *Reference._fields],
+    "_author": ["pmid", "position", *Author.__struct_fields__],
+    "_reference": ["pmid", "position", *Reference.__struct_fields__],
 }
 
 
 class Entry(NamedTuple):
-    """A citation with its rows for each table of COLUMNS, or a deletion, which has neither digest nor rows."""
+    """A citation with its lines for each table of COLUMNS, or a deletion, which has neither digest nor lines."""
 
     pmid: int
     version: int
-    revised: date | None = None
-    digest: int | None = None
-    retracted: bool = False
-    rows: Mapping[str, list[Row]] = {}
+    revised: date | None
+    digest: int | None
+    retracted: bool
+    lines: dict[str, bytes]
 
 
 class Batch(NamedTuple):
@@ -42,41 +49,92 @@ class Batch(NamedTuple):
 
 def batch(parse: Callable[[Any], Iterable[Citation | Deletion]], file_id: int, piece: Any) -> Batch:
     names: dict[str, str] = {}
-    entries = [
-        Entry(*record) if isinstance(record, Deletion) else _entry(record, file_id, names) for record in parse(piece)
-    ]
-    return Batch(entries, names)
+    return Batch([_entry(record, file_id, names) for record in parse(piece)], names)
 
 
-def _entry(citation: Citation, file_id: int, names: dict[str, str]) -> Entry:
-    pmid, values = citation.pmid, _citation_values(citation)
-    lists = (
-        *_heading_rows(pmid, citation.headings, names),
-        [(pmid, position, *author) for position, author in enumerate(citation.authors, 1)],
-        [(pmid, position, *reference) for position, reference in enumerate(citation.references, 1)],
-    )
-    digest = xxhash.xxh3_64_intdigest(orjson.dumps((values, lists))) >> 1
-    rows: dict[str, Any] = dict(zip(COLUMNS, ([(*values, digest, file_id)], *lists), strict=True))
-    return Entry(pmid, citation.version, citation.revised_date, digest, citation.retracted, rows)
+def _entry(record: Citation | Deletion, file_id: int, names: dict[str, str]) -> Entry:
+    if isinstance(record, Deletion):
+        return Entry(record.pmid, record.version, None, None, False, {})
+    pmid = str(record.pmid)
+    own = "\t".join([
+        *map(_escaped, _texts(record)),
+        *map(_written, _plain(record)),
+        *map(_array, map(tuple, _arrays(record))),
+        *map(_jsonb, _json(record)),
+    ]).encode()  # fmt: skip
+    identified, named = _heading_lines(pmid, record.headings, names)
+    authors, references = _author_lines(pmid, record.authors), _reference_lines(pmid, record.references)
+    digest = xxhash.xxh3_64_intdigest(b"\0".join([own, identified, named, authors, references])) >> 1
+    lines = {
+        "_citation": b"%b\t%d\t%d\n" % (own, digest, file_id),
+        "_heading": identified,
+        "_named_heading": named,
+        "_author": authors,
+        "_reference": references,
+    }
+    return Entry(record.pmid, record.version, record.revised_date, digest, record.retracted, lines)
 
 
-def _heading_rows(pmid: int, headings: list[Heading], names: dict[str, str]) -> tuple[list[Row], list[Row]]:
-    """One row for each descriptor, however often the record repeats it: those with UIs, and those without."""
-    merged: dict[tuple[str, bool], tuple[bool, dict[str, bool]]] = {}
-    for ui, name, major, qualifiers in headings:
-        key = (ui, True) if ui else (name[:500], False)  # an index's key is limited
-        was_major, flags = merged.get(key) or (False, {})
-        merged[key] = major or was_major, flags
-        if ui:
-            names[ui] = name
-        for qualifier_ui, qualifier_name, qualifier_major in qualifiers:
-            label = qualifier_name
-            if ui and qualifier_ui:
-                label, names[qualifier_ui] = qualifier_ui, qualifier_name
-            flags[label] = qualifier_major or flags.get(label, False)
-    identified: list[Row] = []
-    named: list[Row] = []
-    for (label, has_ui), (major, flags) in merged.items():
-        written = "/".join(["*" + name if flag else name for name, flag in flags.items()]) if flags else None
-        (identified if has_ui else named).append((pmid, label, major or True in flags.values(), major, written))
-    return identified, named
+def _heading_lines(pmid: str, headings: list[Heading], names: dict[str, str]) -> tuple[bytes, bytes]:
+    """One line for each descriptor, however often the record repeats it: those with UIs, and those without."""
+    merged: dict[str, Heading] = {}
+    for heading in headings:
+        key = heading.ui or " " + heading.name[:500]  # an index's key is limited
+        if earlier := merged.get(key):
+            qualifiers = earlier.qualifiers + heading.qualifiers
+            heading = Heading(heading.ui, heading.name, heading.major or earlier.major, qualifiers)
+        merged[key] = heading
+    identified = named = ""
+    for heading in merged.values():
+        flags: dict[str, bool] = {}
+        for qualifier in heading.qualifiers:
+            label = qualifier.name
+            if heading.ui and qualifier.ui:
+                label, names[qualifier.ui] = qualifier.ui, qualifier.name
+            flags[label] = qualifier.major or flags.get(label, False)
+        major = "t\tt" if heading.major else "t\tf" if flags and True in flags.values() else "f\tf"
+        written = _escaped("/".join(["*" * flag + label for label, flag in flags.items()])) if flags else _NULL
+        if heading.ui:
+            names[heading.ui] = heading.name
+            identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{written}\n"
+        else:
+            named += f"{pmid}\t{_escaped(heading.name[:500])}\t{major}\t{written}\n"
+    return identified.encode(), named.encode()
+
+
+def _author_lines(pmid: str, authors: list[Author]) -> bytes:
+    return b"".join([
+        f"{pmid}\t{position}\t{_escaped(a.last_name)}\t{_escaped(a.fore_name)}\t{_escaped(a.initials)}\t"
+        f"{_escaped(a.collective_name)}\t{a.orcid or _NULL}\t{_escaped(a.affiliations)}\n".encode()
+        for position, a in enumerate(authors, 1)
+    ])  # fmt: skip
+
+
+def _reference_lines(pmid: str, references: list[Reference]) -> bytes:
+    return b"".join([
+        f"{pmid}\t{position}\t{r.cited_pmid or _NULL}\t{_escaped(r.cited_doi)}\t{_escaped(r.citation)}\n".encode()
+        for position, r in enumerate(references, 1)
+    ])  # fmt: skip
+
+
+def _escaped(text: str | None) -> str:
+    if text is None:
+        return _NULL
+    if "\\" in text or "\n" in text or "\t" in text or "\r" in text:
+        return text.replace("\\", r"\\").replace("\n", r"\n").replace("\t", r"\t").replace("\r", r"\r")
+    return text
+
+
+@lru_cache(20_000, typed=True)
+def _written(value: int | date | None) -> str:
+    return _NULL if value is None else str(value)
+
+
+@lru_cache(1000)
+def _array(texts: tuple[str, ...]) -> str:
+    quoted = ('"' + text.replace("\\", r"\\").replace('"', r"\"") + '"' for text in texts)
+    return _escaped("{" + ",".join(quoted) + "}")
+
+
+def _jsonb(entries: Entries | None) -> str:
+    return _NULL if entries is None else _escaped(orjson.dumps(entries).decode())
