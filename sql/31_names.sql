@@ -1,7 +1,14 @@
 -- Finding MeSH's names in a text. This needs no model, so a new edition counts as soon as it is loaded.
 
+CREATE OR REPLACE FUNCTION medline._follower(word text) RETURNS bigint
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN 1::bigint << (medline._key(word) & 63)::int;
+COMMENT ON FUNCTION medline._follower IS 'One of 64 bits for a word, to rule most words out as the next of a name.';
+
 CREATE OR REPLACE PROCEDURE medline._index_names(uis text[])
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '256MB' AS $$
+DECLARE
+    fresh medline._name[];
 BEGIN
     WITH record AS MATERIALIZED (
         SELECT ui, kind, name, entry_terms, mapped_to || ARRAY(SELECT left(unnest(tree_numbers), -4)) AS related
@@ -22,17 +29,22 @@ BEGIN
         SELECT ui, array_to_tsvector(array_agg('<' || left(word, 3)) || array_agg(right(word, 3) || '>'))
         FROM (SELECT DISTINCT ui, unnest(words) FROM spelled WHERE ui > 'D') w (ui, word) GROUP BY ui
         ON CONFLICT (ui) DO UPDATE SET stubs = excluded.stubs
+    ), start AS (
+        SELECT medline._key(array_to_string(words[:n], ' ')) AS key, bit_or(medline._follower(words[n + 1])) AS followers
+        FROM (SELECT words, generate_series(1, cardinality(words) - 1) AS n FROM usable) cut GROUP BY 1
+    ), extended AS (
+        UPDATE medline._name n SET followers = n.followers | start.followers
+        FROM start WHERE n.key = start.key AND n.ui IS NULL RETURNING n.key
+    ), entry AS (
+        SELECT medline._key(array_to_string(words, ' ')) AS key, ui, bool_or(preferred),
+               CASE WHEN every(acronym IS NOT NULL) THEN min(acronym) END, min(related), NULL AS followers
+        FROM usable GROUP BY 1, 2
+        UNION ALL
+        SELECT key, NULL, NULL, NULL, NULL, followers FROM start WHERE NOT EXISTS (SELECT FROM extended WHERE key = start.key)
     )
-    INSERT INTO medline._name (key, ui, preferred, acronym, related)
-    SELECT medline._key(array_to_string(words, ' ')), ui, bool_or(preferred),
-           CASE WHEN every(acronym IS NOT NULL) THEN min(acronym) END, min(related)
-    FROM usable GROUP BY 1, 2
-    UNION ALL
-    SELECT key, NULL, NULL, NULL, NULL
-    FROM (SELECT DISTINCT medline._key(array_to_string(words[:generate_series(1, cardinality(words) - 1)], ' '))
-        FROM usable) start (key)
-    WHERE NOT EXISTS (SELECT FROM medline._name n WHERE n.key = start.key AND ui IS NULL)
-    ORDER BY 1;
+    SELECT array_agg(entry::medline._name ORDER BY key) INTO fresh FROM entry;
+    -- In a statement of its own: a hash index cannot grow while it is being read, and each look-up would walk a chain.
+    INSERT INTO medline._name SELECT * FROM unnest(fresh);
 END $$;
 COMMENT ON PROCEDURE medline._index_names IS 'Makes the names of these MeSH records findable in texts.';
 
@@ -45,18 +57,20 @@ DECLARE
 BEGIN
     words := words || '.'::text || medline._words(abstract);
     RETURN ROW(content, words, title_words, ARRAY(
-        WITH RECURSIVE run (start, stop, phrase, ui, preferred, acronym, related) AS (
-            -- Names are grown a word at a time, for as long as a row without a UI says that a longer one exists.
-            SELECT start::int, start::int, word, ui, preferred, acronym, related
+        WITH RECURSIVE run (start, stop, phrase, ui, preferred, acronym, related, followers) AS (
+            -- Names are grown a word at a time, for as long as a row without a UI says that a longer one may go on so.
+            SELECT start::int, start::int, word, ui, preferred, acronym, related, followers
             FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
                   WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
-                 LATERAL (SELECT ui, preferred, acronym, related, unnest(starts) AS start FROM medline._name
-                     WHERE key = medline._key(word) OFFSET 0) n
+                 LATERAL (SELECT ui, preferred, acronym, related, followers, unnest(starts) AS start
+                          FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
             UNION ALL
             SELECT start, stop + 1, longer, n.*
             FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
-                  WHERE ui IS NULL AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
-                 LATERAL (SELECT ui, preferred, acronym, related FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
+                  WHERE followers & medline._follower(words[stop + 1]) <> 0
+                    AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
+                 LATERAL (SELECT ui, preferred, acronym, related, followers
+                          FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
         )
         SELECT ROW(ui, start, stop - start + 1, (max(stop) OVER earlier >= stop) IS NOT TRUE, preferred, related)::medline._mention
         FROM run

@@ -25,7 +25,7 @@ BEGIN ATOMIC
     SELECT 'c', unnest(CASE WHEN ui > 'D' THEN ARRAY['c:' || ui] ELSE related END)
     FROM unnest(mentions) WHERE longest AND (ui < 'D' OR start <= title_words)
     UNION ALL
-    SELECT 'j', 'j:' || medline._journal_key(journal) WHERE journal IS NOT NULL AND medline._journal_key(journal) IS NOT NULL
+    SELECT 'j', 'j:' || name FROM (SELECT medline._journal_key(journal) OFFSET 0) j (name) WHERE name IS NOT NULL
     UNION ALL
     SELECT 'y', unnest(ARRAY['y:' || (year / 5)::text, 'z:' || ((year + 2::bigint) / 10)::text]) WHERE year IS NOT NULL
     UNION ALL
@@ -83,10 +83,12 @@ RETURNS TABLE (ui text, evidence vector)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
+    fewest_votes CONSTANT float8 := 0.05;
     words text[] := reading.words;
     size float8 := cardinality(words);
     title_words int := reading.title_words;
-    content text COLLATE "C" := reading.content;
+    bracketed text[] := ARRAY(
+        SELECT split_part(part, ')', 1) FROM unnest((string_to_array(reading.content COLLATE "C", '('))[2:]) part);
     features sparsevec := encoded.features;
     topics halfvec := encoded.embedding;
     era int := coalesce(1 + width_bucket(encoded.year, model.eras), 0);
@@ -130,10 +132,11 @@ BEGIN
             max(start) / size,
             ln(1::float8 + max(abbreviated)),
             ln(1::float8 + count(*) FILTER (WHERE NOT direct)),
-            bool_or(NOT direct AND start <= title_words)::int]::vector AS evidence
+            bool_or(NOT direct AND start <= title_words)::int]::vector AS evidence,
+            min(start) <= title_words AS in_title
         FROM (SELECT ui, true AS direct, start, length, longest, preferred,
                      -- After "heart failure (HF)", each HF is another mention.
-                     CASE WHEN longest AND strpos(content, '(' || upper(words[start + length] COLLATE "C") || ')') > 0
+                     CASE WHEN longest AND upper(words[start + length] COLLATE "C") = ANY (bracketed)
                           THEN cardinality(array_positions(words, words[start + length])) ELSE 0 END AS abbreviated
               FROM unnest(reading.mentions) WHERE ui > 'D'
               UNION ALL
@@ -141,10 +144,10 @@ BEGIN
               FROM unnest(reading.mentions) WHERE ui < 'D' AND longest) mention
         GROUP BY ui
     ), candidate AS (
-        SELECT ui, coalesce(near, 0) AS near, coalesce(alike, 0) AS alike, evidence AS as_named,
+        SELECT ui, coalesce(near, 0) AS near, coalesce(alike, 0) AS alike, evidence AS as_named, in_title,
                coalesce((journal_counts -> ui)::float8, 0) AS in_journal
         FROM (SELECT ui, sum(near) AS near, sum(alike) AS alike FROM voted GROUP BY ui) votes FULL JOIN named USING (ui)
-        WHERE near + alike > 0.038 OR evidence IS NOT NULL
+        WHERE near + alike > fewest_votes OR evidence IS NOT NULL
         OFFSET 0
     )
     SELECT ui COLLATE "default", of_text || coalesce(as_named, '[0,0,0,0,0,0,0,0,0,0,0,0]') || ARRAY[
@@ -154,8 +157,9 @@ BEGIN
         coalesce(l.by_era[2 * era - 1], 0), coalesce(l.by_era[2 * era], 0),
         (above_named ?| l.tree_numbers IS TRUE)::int]::vector || coalesce(l.traits, unseen.traits)
     FROM candidate c LEFT JOIN LATERAL (
-        SELECT bias, weights, centre, by_era, tree_numbers, traits FROM medline._label WHERE model_id = model.id
-            AND ui = c.ui OFFSET 0) l ON true;
+        SELECT bias, reliability, weights, centre, by_era, tree_numbers, traits
+        FROM medline._label WHERE model_id = model.id AND ui = c.ui OFFSET 0) l ON true
+    WHERE near + alike > fewest_votes OR in_title OR coalesce(l.reliability, 1) > 0.03;  -- texts are full of "Time" and "Role"
 END $$;
 COMMENT ON FUNCTION medline._evidence IS 'The candidate descriptors of a text, each with the features that fusion weighs.';
 
@@ -182,7 +186,8 @@ BEGIN
             UNION SELECT pmid, weight, ui || unnest(qualifiers) FROM carried WHERE ui = ANY (uis)) v (pmid, weight, subject)
         GROUP BY subject) totals;
     SELECT jsonb_object_agg(ui, ARRAY[bias - (weights <#> encoded.features), ln(1::float8 + documents)]) INTO scores
-    FROM medline._label WHERE model_id = model.id AND ui > 'Q';
+    FROM medline._mesh q, LATERAL (SELECT bias, weights, documents FROM medline._label WHERE model_id = model.id AND ui = q.ui OFFSET 0) l
+    WHERE kind = 'qualifier';
 
     RETURN QUERY
     WITH pair AS MATERIALIZED (

@@ -618,10 +618,18 @@ def upgrade() -> None:
             nullable=True,
             comment="The tree numbers just above a descriptor, or the descriptors that a concept maps to.",
         ),
+        sa.Column(
+            "followers",
+            sa.BigInteger(),
+            nullable=True,
+            comment="For words that begin longer names, the _follower bits of the words that come next.",
+        ),
         schema="medline",
         comment="The names of descriptors and supplementary concepts as stemmed words, for finding them in a text.",
     )
-    op.create_index("_name_key", "_name", ["key"], schema="medline", postgresql_using="hash")
+    op.create_index(
+        "_name_key", "_name", ["key"], schema="medline", postgresql_using="hash", postgresql_with={"fillfactor": 40}
+    )
     op.create_table(
         "_model",
         sa.Column("id", sa.Integer(), sa.Identity(always=False), nullable=False, comment="Number of the model."),
@@ -717,6 +725,7 @@ def upgrade() -> None:
         sa.Column("ui", sa.Text(collation="C"), nullable=False, comment="Unique identifier in MeSH."),
         sa.Column("documents", sa.Integer(), nullable=False, comment="Training citations that carry it."),
         sa.Column("bias", sa.REAL(), nullable=False, comment="Its classifier's score for an empty text."),
+        sa.Column("reliability", sa.REAL(), nullable=False, comment="How often it was right when a text named it."),
         sa.Column(
             "centre", HALFVEC(), nullable=True, comment="The mean direction of those citations in the space of topics."
         ),

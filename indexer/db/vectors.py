@@ -29,12 +29,11 @@ def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
     """The matrix loses its explicit zeros and has its indices sorted, as pgvector requires."""
     matrix.eliminate_zeros()
     matrix.sort_indices()
-    indices, values = matrix.indices.astype(">i4"), matrix.data.astype(">f4")
     for start, stop in pairwise(matrix.indptr.tolist()):
         yield (
             struct.pack(">iii", matrix.shape[1], stop - start, 0)
-            + indices[start:stop].tobytes()
-            + values[start:stop].tobytes()
+            + matrix.indices[start:stop].astype(">i4").tobytes()
+            + matrix.data[start:stop].astype(">f4").tobytes()
         )
 
 

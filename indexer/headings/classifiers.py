@@ -27,34 +27,43 @@ def weigh(corpus: Corpus) -> tuple[Floats, sparse.csr_array]:
     weights = np.log((len(corpus.pmids) + 2) / (document_frequency(corpus.counts) + 1)).astype(np.float32)
     for kind, weight in KIND_WEIGHTS.items():
         weights[corpus.kinds == kind] *= weight
-    features = corpus.counts.copy()
-    features.data = (1 + np.log(features.data)) * weights[features.indices]
-    return weights, unit_rows(features).sorted_indices()
+    values = np.log(corpus.counts.data)
+    values += 1
+    values *= weights[corpus.counts.indices]
+    return weights, unit_rows(
+        sparse.csr_array((values, corpus.counts.indices, corpus.counts.indptr), corpus.counts.shape)
+    )
 
 
 class Trainer:
     """Each fit takes the first so many citations, and starts from where the last one ended."""
 
     def __init__(self, features: sparse.csr_array, plausible: sparse.csr_array) -> None:
-        self._features, by_label = features, plausible.tocsc()
+        self._features, self._seen, by_label = features, 0, plausible.tocsc()
         groups = (by_label[:, at : at + _GROUP] for at in range(0, by_label.shape[1], _GROUP))
         self._groups = [(group, np.zeros(group.nnz, np.float32)) for group in groups]
         # A weight matters as much as its size and the use of its term.
-        self._reach = np.bincount(features.indices, features.data**2, features.shape[1]).astype(np.float32) ** 0.25
+        self._reach = features.power(2).sum(axis=0) ** 0.25
 
     def fit(self, known: int, epochs: int) -> Classifiers:
         fitted = list(
             parallel.on_cluster_or_threads(
-                partial(_fit_group, self._features, self._reach, known, epochs), self._groups
+                partial(_fit_group, self._features, self._reach, self._seen, known, epochs), self._groups
             )
         )
         self._groups = [(group, duals) for (group, _), (_, duals) in zip(self._groups, fitted, strict=True)]
+        self._seen = known
         weights, biases = zip(*(part for part, _ in fitted), strict=True)
         return Classifiers(sparse.vstack(weights, format="csr"), np.concatenate(biases))
 
 
 def _fit_group(
-    features: sparse.csr_array, reach: Floats, known: int, epochs: int, state: tuple[sparse.csc_array, Floats]
+    features: sparse.csr_array,
+    reach: Floats,
+    seen: int,
+    known: int,
+    epochs: int,
+    state: tuple[sparse.csc_array, Floats],
 ) -> tuple[Classifiers, Floats]:
     """`state` has a column of candidates for each label, and their dual variables, which are returned anew."""
     group, duals = state[0], state[1].copy()
@@ -66,7 +75,7 @@ def _fit_group(
         rows, signs = group.indices[span].astype(np.int32), 2 * group.data[span] - 3
         if positives := np.count_nonzero(signs > 0):
             used, values, biases[label] = _svm(
-                features.indptr, features.indices, features.data, rows, signs, duals[span], epochs, scratch
+                features.indptr, features.indices, features.data, rows, signs, duals[span], seen, epochs, scratch
             )
             size = int(np.clip(45 * positives**0.6, 180, 4000))
             kept = (
@@ -80,7 +89,9 @@ def _fit_group(
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any, epochs: int, scratch: Any) -> Any:
+def _svm(
+    starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any, seen: int, epochs: int, scratch: Any
+) -> Any:
     """Dual coordinate descent on the squared hinge loss. Rows come in random order; `scratch` is zero before and after.
 
     Unlike scikit-learn's, it copies no rows, and lets the weights of the label's typical terms grow more freely.
@@ -91,9 +102,8 @@ def _svm(starts: Any, terms: Any, values: Any, rows: Any, signs: Any, duals: Any
     np.random.seed(len(rows))
     for epoch in range(-1, epochs):  # the first round only turns the given duals into weights
         for at in np.random.permutation(len(rows)):  # a fixed order converges far more slowly
-            if (
-                duals[at] == 0 and epoch != 0 and epoch != epochs - 1
-            ):  # one that is safely right is checked again at the end
+            is_new = epoch == 0 and rows[at] >= seen
+            if duals[at] == 0 and not is_new and epoch != epochs - 1:  # one that is safely right is checked at the end
                 continue
             span = range(np.uint64(starts[rows[at]]), np.uint64(starts[rows[at] + 1]))
             step = duals[at]

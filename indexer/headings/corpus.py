@@ -43,7 +43,7 @@ class Corpus:
     pmids: list[int]
     journals: list[set[str]]
     years: NDArray[np.int32]  # 0 if unknown
-    keys: NDArray[np.int64]  # of the terms
+    keys: NDArray[np.int64]  # of the terms, commonest first, so that those share the processor's cache
     kinds: NDArray[np.bytes_]  # as in medline._terms
     is_content: NDArray[np.bool_]  # a word, but no stop word or section label
     counts: sparse.csr_array  # by terms
@@ -177,14 +177,16 @@ def _count(batches: list[_Terms], fewest: int) -> tuple[NDArray[np.int64], NDArr
     keys, frequency = keys[often], frequency[often]
     if len(keys) < 2:
         raise InputError("the citations share too few words to learn from")
-    keys = np.sort(keys[np.argsort(-frequency, kind="stable")[:MOST_TERMS]])
-    kinds, parts = np.empty(len(keys), "S1"), []
+    keys = keys[np.argsort(-frequency, kind="stable")[:MOST_TERMS]]
+    by_key = keys.argsort().astype(np.int32)
+    kinds, parts, ordered = np.empty(len(keys), "S1"), [], keys[by_key]
     for batch in batches:
-        places = np.searchsorted(keys, batch.keys).clip(max=len(keys) - 1).astype(np.int32)
+        places = by_key.take(np.searchsorted(ordered, batch.keys), mode="clip")
         kept = keys[places] == batch.keys
         kinds[places[kept]] = batch.kinds[kept]
         part = batch.counts[:, kept]
         parts.append(sparse.csr_array((part.data, places[kept][part.indices], part.indptr), (part.shape[0], len(keys))))
+        parts[-1].sort_indices()
     return keys, kinds, sparse.vstack(parts, format="csr")
 
 

@@ -20,7 +20,7 @@ from indexer.headings.store import Draft
 UNITS = 16  # as many as medline._probability writes out
 _TITLES = 2500
 _QUALIFIED = 1200
-_STEPS = 7000
+_STEPS = 4500
 _EVIDENCE = """
     SELECT e.* FROM medline._model m,
         unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),

@@ -7,6 +7,7 @@ from gensim.models.lsimodel import stochastic_svd
 from gensim.models.tfidfmodel import df2idf
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
 from indexer.errors import InputError
 from indexer.headings.corpus import Corpus
@@ -52,10 +53,9 @@ def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
 def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats]:
     """The places of the terms that a space is made of, and their IDF."""
     documents, frequency = len(corpus.pmids), document_frequency(corpus.counts)
-    useful = np.flatnonzero(eligible & (frequency < documents))
-    if len(useful) < 2:
+    terms = np.flatnonzero(eligible & (frequency < documents))[:MOST_WORDS]
+    if len(terms) < 2:
         raise InputError("the citations share too few words to learn from")
-    terms = np.sort(useful[np.argsort(-frequency[useful], kind="stable")[:MOST_WORDS]])
     return terms, df2idf(frequency[terms], documents).astype(np.float32)
 
 
@@ -72,10 +72,11 @@ def _svd(matrix: sparse.csr_array, dimensions: int, seed: int) -> tuple[Floats, 
 
 
 def document_frequency(matrix: sparse.csr_array) -> NDArray[np.intp]:
-    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+    counts = np.zeros(matrix.shape[1], np.intp)
+    np.add.at(counts, matrix.indices, 1)  # bincount would copy the indices
+    return counts
 
 
 def unit_rows(matrix: Any) -> Any:
-    """A dense or sparse matrix with each row scaled to length 1."""
-    lengths = np.sqrt((matrix * matrix).sum(axis=1))
-    return sparse.diags_array(1 / np.maximum(lengths, np.float32(1e-12))) @ matrix
+    """Scales each row of a dense or sparse matrix to length 1, in place."""
+    return normalize(matrix, copy=False)

@@ -57,6 +57,7 @@ def labels(corpus: Corpus, known: int, classifiers: Classifiers, topics: Floats)
         "ui": [label.ui for label in every],
         "documents": documents.tolist(),
         "bias": biases.tolist(),
+        "reliability": reliability.tolist(),
         "centre": _or_null(unit_rows(np.vstack([carried.T @ topics[:known], 0 * topics[0]]))),
         "by_era": np.column_stack(by_era).tolist(),
         "traits": vectors(traits),

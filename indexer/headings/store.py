@@ -45,7 +45,8 @@ class Draft:
         else:
             part = self._added[parent] = self.partition(parent)
             part.write(columns)
-            part.attach(f"USING hash ({next(iter(columns))})")  # a look-up reads one page of it, and three of a B-tree
+            # A look-up reads one page of it, against three of a B-tree, and the emptier that is, the fewer cache lines.
+            part.attach(f"USING hash ({next(iter(columns))}) WITH (fillfactor = 25)")
 
     def publish(self) -> None:
         with self.database.locked(Lock.LOAD) as connection, connection.transaction():

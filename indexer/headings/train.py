@@ -86,14 +86,13 @@ def _add_terms_and_pool(
     draft: store.Draft, sample: corpus.Corpus, weights: lsa.Floats, topics: lsa.Space, examples: partitions.Columns
 ) -> None:
     topic = dict(zip(topics.terms.tolist(), vectors(topics.term_vectors), strict=True))
-    order = weights.argsort(kind="stable")  # common terms come to share pages, which stay in the processor's cache
-    places = order.tolist()
+    places = range(len(weights))
     draft.add(
         "_term",
         {
-            "key": sample.keys[order].tolist(),
-            "feature": (order + 1).tolist(),
-            "weight": weights[order].tolist(),
+            "key": sample.keys.tolist(),
+            "feature": (place + 1 for place in places),
+            "weight": weights.tolist(),
             "topic": map(topic.get, places),
         },
     )

@@ -38,5 +38,8 @@ table(
     optional("preferred", Boolean, "Whether this is the preferred name."),
     optional("acronym", Code, "The spelling that a text must have, for a name that is a few capitals."),
     optional("related", Codes, "The tree numbers just above a descriptor, or the descriptors that a concept maps to."),
-    Index("_name_key", "key", postgresql_using="hash"),
+    optional(
+        "followers", BigInteger, "For words that begin longer names, the _follower bits of the words that come next."
+    ),
+    Index("_name_key", "key", postgresql_using="hash", postgresql_with={"fillfactor": 40}),
 )
