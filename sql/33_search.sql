@@ -23,16 +23,19 @@ DECLARE
 BEGIN
     RETURN QUERY
     WITH hit AS MATERIALIZED (
-        SELECT pmid, year, ts_rank(medline._lexemes(title, NULL), wanted) AS by_title
+        SELECT pmid, year, row_number() OVER (ORDER BY pmid + 0 DESC) AS age
         FROM medline._citation
         WHERE (hints IS NULL OR CASE WHEN needs_all
             THEN lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ALL (hints)
                                      ELSE lower(medline._plain(concat(title, ' ', abstract)) COLLATE "C") LIKE ANY (hints) END)
           AND medline._lexemes(title, abstract) @@ wanted)
-    -- Reading an abstract is dear, so only the best by title are ranked by theirs too.
+    -- Reading texts is dear, so only the newest hits are ranked by their titles, and the best of those by their abstracts too.
     SELECT pmid, (2 * by_title + CASE WHEN place > 500 THEN 0 ELSE (
                SELECT ts_rank(medline._lexemes(title, abstract), wanted) FROM medline._citation WHERE pmid = ranked.pmid) END)::real
-    FROM (SELECT *, row_number() OVER (ORDER BY by_title DESC, year DESC NULLS LAST, pmid DESC) AS place FROM hit) ranked
+    FROM (SELECT *, row_number() OVER (ORDER BY by_title DESC, year DESC NULLS LAST, pmid DESC) AS place
+          FROM (SELECT pmid, year, CASE WHEN age > 10000 THEN 0 ELSE (
+                           SELECT ts_rank(medline._lexemes(title, NULL), wanted) FROM medline._citation WHERE pmid = hit.pmid) END
+                FROM hit OFFSET 0) titled (pmid, year, by_title)) ranked
     ORDER BY 2 DESC, place LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.search_documents IS

@@ -62,11 +62,14 @@ DECLARE
     corpus float8 := (SELECT documents FROM medline.phrase_build);
 BEGIN
     RETURN QUERY
-    SELECT phrase COLLATE "default", (containing * total / sampled)::int, (total * share)::real,
-        medline._excess(containing, sampled * share)
-    FROM medline._phrase_shares(build, pmids) JOIN medline._ranked_phrase
-        USING (id), LATERAL (SELECT document_count / corpus) s (share)
-    WHERE listed AND containing >= least(sampled - 1, 2) AND containing > sampled * share ORDER BY 4 DESC, phrase LIMIT max_results;
+    SELECT phrase COLLATE "default", documents, expected, excess
+    FROM (SELECT id, (containing * total / sampled)::int AS documents, (total * share)::real AS expected,
+                 medline._excess(containing, sampled * share) AS excess
+          FROM medline._phrase_shares(build, pmids) JOIN medline._ngram USING (id), LATERAL (SELECT document_count / corpus) s (share)
+          WHERE build_id = build AND containing >= least(sampled - 1, 2) AND containing > sampled * share
+          ORDER BY excess DESC OFFSET 0) frequent,
+         LATERAL (SELECT phrase FROM medline._ranked_phrase WHERE id = frequent.id AND listed OFFSET 0) p  -- only for the first few
+    ORDER BY excess DESC, phrase LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.distinctive_phrases(bigint[], int) IS 'The phrases that set these citations apart from the corpus.';
 
@@ -99,11 +102,13 @@ BEGIN
             USING ERRCODE = 'no_data_found';
     END IF;
     RETURN QUERY
-    SELECT phrase COLLATE "default", (a.containing * a.total / a.sampled)::int, (a.total * share)::real,
-        medline._excess(a.containing, a.sampled * share)
-    FROM medline._phrase_shares(build, later) a LEFT JOIN medline._phrase_shares(build, earlier) b USING (id)
-    JOIN medline._ranked_phrase
-        USING (id), LATERAL (SELECT (coalesce(b.containing, 0) + 1) / (least(cardinality(earlier), 10000) + 1)) s (share)
-    WHERE listed AND a.containing > greatest(a.sampled * share, 1) ORDER BY 4 DESC, phrase LIMIT max_results;
+    SELECT phrase COLLATE "default", documents, expected, excess
+    FROM (SELECT id, (a.containing * a.total / a.sampled)::int AS documents, (a.total * share)::real AS expected,
+                 medline._excess(a.containing, a.sampled * share) AS excess
+          FROM medline._phrase_shares(build, later) a LEFT JOIN medline._phrase_shares(build, earlier) b USING (id),
+               LATERAL (SELECT (coalesce(b.containing, 0) + 1) / (least(cardinality(earlier), 10000) + 1)) s (share)
+          WHERE a.containing > 1 AND a.containing > a.sampled * share ORDER BY excess DESC OFFSET 0) risen,
+         LATERAL (SELECT phrase FROM medline._ranked_phrase WHERE id = risen.id AND listed OFFSET 0) p  -- only for the first few
+    ORDER BY excess DESC, phrase LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.rising_phrases IS 'The phrases whose share of abstracts grew most from one span of years to another.';

@@ -31,32 +31,43 @@ def extensions(measured: Measured) -> tuple[Floats, Floats]:
     return left / occurrences.clip(1), right / occurrences.clip(1)
 
 
-def from_corpus(measured: Measured, scores: Floats) -> Features:
-    counts, own = measured.counts.astype(np.float32), measured.candidates
-    df, occurrences = counts[:, DOCUMENTS].clip(1), counts[:, OCCURRENCES].clip(1)
-    shares = counts[:, ENDS:] / (occurrences[:, None] + 0.5)
-    traits = np.column_stack([df, occurrences / df, *extensions(measured), shares]).astype(np.float32)
-    first, rest, front, last = (part[own] for part in measured.units.parts)
-    brief = traits[:, : 4 + contexts.NAMES.index("hyphenated") + 1]
-    columns = [
-        scores[:, [1, 4, 5]],  # s1 and s3 are among the traits, and s4 would show a phrase its own label
-        traits[own],
-        traits[first],
-        traits[last],
-        brief[rest],
-        brief[front],
-        *(df[own] / df[part] for part in (first, rest, front, last)),
-        *(
-            np.log(df[own] * measured.documents / df[a] / df[b]) / np.log((measured.documents + 1) / df[own])
-            for a, b in [(first, rest), (front, last)]
-        ),
-        measured.words,
-    ]
-    spelling = np.array([(len(word), word.isdigit(), word.isalpha()) for word in measured.units.phrases], np.float32)
-    return np.column_stack([*(np.asarray(column, np.float32) for column in columns), spelling[first], spelling[last]])
+class FromCorpus:
+    """Gives the features of a few candidates at a time, since those of all would take a gigabyte."""
+
+    def __init__(self, measured: Measured, scores: Floats, keys: Sequence[str]) -> None:
+        self._measured, self._scores, self._forms = measured, scores, _from_forms(measured, keys)
+        self._df, occurrences = measured.counts[:, [DOCUMENTS, OCCURRENCES]].clip(1).astype(np.float32).T
+        shares = np.divide(measured.counts[:, ENDS:], occurrences[:, None] + 0.5, dtype=np.float32)
+        columns = self._df, occurrences / self._df, *extensions(measured)
+        self._traits = np.hstack([np.column_stack(columns), shares], dtype=np.float32)
+        words = measured.units.phrases
+        self._spelling = np.fromiter(((len(w), w.isdigit(), w.isalpha()) for w in words), (np.float32, 3), len(words))
+
+    def features(self, rows: NDArray[np.intp]) -> Features:
+        own, documents, df = self._measured.candidates[rows], self._measured.documents, self._df
+        first, rest, front, last = (part[own] for part in self._measured.units.parts)
+        brief = self._traits[:, : 4 + contexts.NAMES.index("hyphenated") + 1]
+        columns = [
+            self._scores[rows][
+                :, [1, 4, 5]
+            ],  # s1 and s3 are among the traits, and s4 would show a phrase its own label
+            *(self._traits[part] for part in (own, first, last)),
+            brief[rest],
+            brief[front],
+            *(df[own] / df[part] for part in (first, rest, front, last)),
+            *(
+                np.log(df[own] * documents / df[a] / df[b]) / np.log((documents + 1) / df[own])
+                for a, b in [(first, rest), (front, last)]
+            ),
+            self._measured.words[rows],
+            self._spelling[first],
+            self._spelling[last],
+            self._forms[rows],
+        ]
+        return np.column_stack([np.asarray(column, np.float32) for column in columns])
 
 
-def from_forms(measured: Measured, keys: Sequence[str]) -> Features:
+def _from_forms(measured: Measured, keys: Sequence[str]) -> Features:
     """How a candidate and its words stand among their other forms, and how freely those words combine."""
     form, own, parts = _numbered(keys)[1], measured.candidates, measured.units.parts
     df = measured.counts[:, DOCUMENTS].clip(1)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from indexer.db.connection import Database
 from indexer.phrases import contexts, features
 from indexer.phrases.counts import ENDS, OCCURRENCES
-from indexer.phrases.features import FOLDS, FromGold
+from indexer.phrases.features import FOLDS, FromCorpus, FromGold
 from indexer.phrases.gold import Gold, variant_keys
 from indexer.phrases.measure import Measured
 from indexer.phrases.statistics import Floats
@@ -97,14 +97,14 @@ def _learn(
         return None
     from sklearn.ensemble import HistGradientBoostingClassifier
 
-    corpus = np.hstack([features.from_corpus(measured, six), features.from_forms(measured, keys)])
+    corpus = FromCorpus(measured, six, keys)
     gold = FromGold(measured, keys, gold_keys, labels, taught)
     # The chances follow the number of candidates alone, so that one label cannot change which others are drawn.
     chance = min(1, _MOST_NEGATIVES / len(labels))
     sampled = taught & (labels | (np.random.default_rng(0).random(len(labels)) < chance))
 
     def table(rows: NDArray[np.intp], hidden: set[int]) -> features.Features:
-        return np.hstack([corpus[rows], gold.features(rows, hidden)])
+        return np.hstack([corpus.features(rows), gold.features(rows, hidden)])
 
     log_odds = np.zeros(len(labels))
     for fold in range(FOLDS):
