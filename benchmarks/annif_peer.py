@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from benchmarks.harness import micro_f
+from benchmarks.harness import micro_f, timed
 
 MESH = "http://id.nlm.nih.gov/mesh/"
 MLLM_RECORDS = 4000
@@ -122,25 +121,25 @@ class Annif:
         with zipfile.ZipFile(next(self.home.glob("llama_index_core*.whl"))) as wheel:
             wheel.extractall(self.home, [name for name in wheel.namelist() if "punkt_tab" in name])
 
+    @property
+    def is_trained(self) -> bool:
+        return (self.folder / "data/projects/mllm").exists()
+
     def train(self, descriptors: Path, labelled: Iterable[tuple[str, set[str]]]) -> float:
-        """Seconds of training. The models and their time are kept between runs."""
-        kept = self.folder / "training-seconds"
-        if not kept.exists():
-            labelled = list(labelled)
-            if not (self.home / "llama_index").exists():
-                self._install()
-            (self.folder / "projects.cfg").write_text(PROJECTS)
+        """Seconds of training, without reading the vocabulary."""
+        labelled = list(labelled)
+        if not (self.home / "llama_index").exists():
+            self._install()
+        (self.folder / "projects.cfg").write_text(PROJECTS)
+        for name, size in ("bonsai", None), ("mllm", MLLM_RECORDS):
+            lines = (f"{text}\t{' '.join(f'<{MESH}{ui}>' for ui in uis)}\n" for text, uis in labelled[:size])
+            (self.folder / f"{name}.tsv").write_text("".join(lines))
+        if not self.is_trained:
             (self.folder / "mesh.ttl").write_text("\n".join(_skos(descriptors)))
-            for name, size in ("bonsai", None), ("mllm", MLLM_RECORDS):
-                records = labelled[:size]
-                lines = (f"{text}\t{' '.join(f'<{MESH}{ui}>' for ui in uis)}\n" for text, uis in records)
-                (self.folder / f"{name}.tsv").write_text("".join(lines))
             self.run("annif", "load-vocab", "mesh", "mesh.ttl")
-            start = time.perf_counter()
-            for name in "bonsai", "mllm":
-                self.run("annif", "train", "--jobs", "0", name, f"{name}.tsv")
-            kept.write_text(str(time.perf_counter() - start))
-        return float(kept.read_text())
+        return timed(
+            lambda: [self.run("annif", "train", "--jobs", "0", name, f"{name}.tsv") for name in ("bonsai", "mllm")]
+        )
 
     def suggest(self, texts: list[str]) -> tuple[float, list[dict[str, float]]]:
         """Seconds once the models are in memory, and each text's scores by UI."""

@@ -5,7 +5,7 @@ import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 from benchmarks import annif_peer
 from benchmarks.annif_peer import Annif
@@ -20,22 +20,26 @@ TEXT = "Insulin resistance in obese children"
 def run(data: Path) -> Iterator[Figure]:
     files, dev = sorted(data.glob("medline/train-*")), data / "medline/dev.xml.gz"
     annif = Annif(WORK / "annif")
-    annif_training = annif.train(data / "mesh/desc2024.xml.gz", annif_peer.labelled_texts(files))
     url = fresh_database("headings")
     yield Figure(
         "Load MeSH and the training citations",
         f"{kept_seconds('load', indexer(url, 'load', *data.glob('mesh/*.gz'), *files).seconds):.1f} s",
     )
     indexer(url, "sql", "VACUUM")  # as autovacuum would, in the middle of the next measure
-    training = indexer(url, "train")
-    kept_seconds("train", training.seconds)
-    yield seconds("Train", training.seconds, "Annif", annif_training)
-    yield Figure("Train: peak memory", f"{training.megabytes:,} MB")
+    # Ours is timed before and after the peer, since the machine's speed drifts.
+    training = [indexer(fresh_database("first", template="headings"), "train")]
+    annif_training = annif.train(data / "mesh/desc2024.xml.gz", annif_peer.labelled_texts(files))
+    training.append(indexer(url, "train"))
+    yield seconds("Train", kept_seconds("train", mean(run.seconds for run in training)), "Annif", annif_training)
 
     inputs, truth = zip(*annif_peer.labelled_texts([dev]), strict=True)
-    annif_seconds, annif_scores = annif.suggest(list(inputs))
     with Index(url) as index:
-        ours = median(timed(lambda: list(index.suggest_many(dev, jobs=1))) for _ in range(3))
+
+        def twice() -> list[float]:
+            return [timed(lambda: list(index.suggest_many(dev, jobs=1))) for _ in range(2)]
+
+        before, (annif_seconds, annif_scores), after = twice(), annif.suggest(list(inputs)), twice()
+        ours = median(before + after)
         yield rate("Suggest: documents a second, one core", len(inputs) / ours, "Annif", len(inputs) / annif_seconds)
         ours = median(indexer(url, "suggest", "--text", TEXT).seconds for _ in range(3))
         yield seconds(

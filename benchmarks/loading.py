@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.harness import Figure, fresh_database, indexer, python, seconds
+from indexer import Index
 from indexer.cli.demo import nlm_files
 
 PEER = """
@@ -12,11 +13,16 @@ import sys, pubmed_parser
 for _ in pubmed_parser.parse_medline_xml(sys.argv[1], author_list=True, reference_list=True, parse_downto_mesh_subterms=True):
     pass
 """
+_SIZE = """SELECT sum(pg_total_relation_size(oid)) / (SELECT count(*) FROM medline.document)
+           FROM pg_class WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r'"""
 
 
 def run(data: Path) -> Iterator[Figure]:
     for file in nlm_files():
-        ours = [indexer(fresh_database("loading"), "load", file) for _ in range(3)]
-        peer = median(python("-c", PEER, file).seconds for _ in range(3))
-        yield seconds(f"Load `{file.name}`", median(run.seconds for run in ours), "pubmed_parser", peer)
-    yield Figure("Load: peak memory", f"{max(run.megabytes for run in ours)} MB")
+        pairs = [(indexer(url := fresh_database("loading"), "load", file), python("-c", PEER, file)) for _ in range(5)]
+        ours, peer = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+        yield seconds(f"Load `{file.name}`", ours, "pubmed_parser", peer)
+        with Index(url) as index:
+            index.index_texts()
+            [[size]] = index.sql(_SIZE)
+        yield Figure("Disk for each of its citations, with the search index", f"{size / 1000:.1f} kB")

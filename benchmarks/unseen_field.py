@@ -42,10 +42,9 @@ def run(data: Path) -> Iterator[Figure]:
             for method in ("ranked", "paper")
         )
         annif = Annif(WORK / "annif", "without-field")
-        annif.train(
-            data / "mesh/desc2024.xml.gz",
-            (record for record in annif_peer.labelled_texts(files) if record[1].isdisjoint(subtree)),
-        )
+        if not annif.is_trained:  # only its accuracy is wanted here, so an earlier run's models will do
+            others = (record for record in annif_peer.labelled_texts(files) if record[1].isdisjoint(subtree))
+            annif.train(data / "mesh/desc2024.xml.gz", others)
         peer = annif_peer.best_f(annif.suggest([f"{text.title} {text.abstract}" for text in inputs])[1], truth)
         yield Figure(
             f"Micro-F on {len(field):,} citations on {FIELD.lower()}",
