@@ -95,9 +95,8 @@ def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     shared = _cluster.submit(pickle.loads, pickle.dumps(work), pure=False)
 
     def submit(item: Item) -> Any:
-        return _cluster.submit(
-            _run, shared, pickle.dumps(item), pure=False
-        )  # pickled, or Dask would search it for tasks
+        # Pickled, or Dask would search it for tasks.
+        return _cluster.submit(_run, shared, pickle.dumps(item), pure=False)
 
     return _in_order(submit, sum(_cluster.nthreads().values()), items)
 

@@ -10,8 +10,8 @@ BEGIN ATOMIC
     WITH given AS (
         SELECT r.*, s.name AS old_name, s.in_mesh AS was_in_mesh
         FROM jsonb_to_recordset(records) AS r (
-            ui text, name text, mesh_class smallint, note text, entry_terms text[], tree_numbers text[], qualifiers jsonb,
-                mapped_to text[])
+            ui text, name text, mesh_class smallint, note text, entry_terms text[], tree_numbers text[],
+            qualifiers jsonb, mapped_to text[])
         LEFT JOIN LATERAL (SELECT * FROM medline._mesh WHERE ui = r.ui OFFSET 0) s ON true
         WHERE (file_edition < s.edition) IS NOT TRUE
     ), logged AS (
@@ -19,17 +19,16 @@ BEGIN ATOMIC
         SELECT file, ui, CASE WHEN was_in_mesh THEN 'renamed' ELSE 'added' END, nullif(old_name, name)
         FROM given WHERE NOT is_first AND (was_in_mesh IS NOT TRUE OR old_name <> name)
     )
-    INSERT INTO medline._mesh AS stored (ui, kind, name, class, note, entry_terms, tree_numbers, qualifiers, mapped_to, in_mesh,
-        edition)
+    INSERT INTO medline._mesh AS stored
+        (ui, kind, name, class, note, entry_terms, tree_numbers, qualifiers, mapped_to, in_mesh, edition)
     SELECT ui, record_kind, name, mesh_class, note, entry_terms, tree_numbers, ARRAY(SELECT jsonb_object_keys(qualifiers)), mapped_to,
            true, file_edition
     FROM given
     ON CONFLICT (ui) DO UPDATE
     SET (name, class, note, entry_terms, tree_numbers, qualifiers, mapped_to, in_mesh, edition, retired) = (
         excluded.name, excluded.class, excluded.note, excluded.entry_terms, excluded.tree_numbers, excluded.qualifiers,
-            excluded.mapped_to,
-        true, coalesce(excluded.edition, stored.edition), stored.retired AND stored.in_mesh
-            AND (excluded.edition > stored.edition) IS NOT TRUE);
+        excluded.mapped_to, true, coalesce(excluded.edition, stored.edition),
+        stored.retired AND stored.in_mesh AND (excluded.edition > stored.edition) IS NOT TRUE);
 END;
 COMMENT ON PROCEDURE medline._store_mesh IS 'Adds or replaces MeSH records, unless a later edition holds them.';
 

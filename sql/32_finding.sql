@@ -32,25 +32,25 @@ DECLARE
     -- A short word may have lost both its stubs, so one word of several need not match.
     likely tsquery := (
         WITH word AS (SELECT place, format('(%L | %L)', '<' || left(word, 3), right(word, 3) || '>') AS stubs,
-            length(word) < 6 AS short
+                             length(word) < 6 AS short
                       FROM unnest((medline._words(wanted))[:8]) WITH ORDINALITY w (word, place) WHERE word COLLATE "C" >= 'a')
         SELECT string_agg(DISTINCT '(' || others || ')', ' | ') FROM (
-            SELECT string_agg(w.stubs, ' & ') AS others FROM word w JOIN word spared ON w.place <> spared.place
-                OR NOT spared.short GROUP BY spared.place
+            SELECT string_agg(w.stubs, ' & ') AS others
+            FROM word w JOIN word spared ON w.place <> spared.place OR NOT spared.short GROUP BY spared.place
             UNION SELECT string_agg(stubs, ' & ') FROM word) alternatives);
 BEGIN
     RETURN QUERY
     SELECT * FROM (
         SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real
         FROM (SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score
-            FROM medline.descriptor WHERE ui = exact
+              FROM medline.descriptor WHERE ui = exact
               UNION ALL
               -- Dice's coefficient, kept under 1 since these are not exact.
               SELECT ui, name, term, (SELECT 1.98 * count(*) FILTER (WHERE t = ANY (trigrams)) / (count(*) + cardinality(trigrams))
                                       FROM unnest(medline._trigrams(term)) t)
               FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
-              WHERE s.stubs @@ likely AND NOT retired AND length(term) BETWEEN length(wanted) * 0.6
-                  AND length(wanted) * 1.5 + 10) matched
+              WHERE s.stubs @@ likely AND NOT retired
+                AND length(term) BETWEEN length(wanted) * 0.6 AND length(wanted) * 1.5 + 10) matched
         ORDER BY ui, score DESC, term) best
     WHERE score >= 0.4 ORDER BY score DESC, ui LIMIT max_results;
 END $$;

@@ -33,8 +33,8 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan S
 DECLARE
     total vector := (
         SELECT sum(t.embedding)
-        FROM unnest(words) word, LATERAL (SELECT embedding FROM medline._word WHERE model_id = model
-            AND key = medline._key(word) LIMIT 1) t);
+        FROM unnest(words) word, LATERAL (SELECT embedding FROM medline._word
+                                          WHERE model_id = model AND key = medline._key(word) LIMIT 1) t);
 BEGIN
     RETURN CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END;
 END $$;

@@ -35,7 +35,7 @@ WITH weights AS MATERIALIZED (
            x[1] * ln(s1) + x[2] * ln(s2) + x[3] * ln(s3) + x[4] * ln(s4) + x[5] * ln(s5) + x[6] * ln(s6) AS composite
     FROM medline._current_ngram n JOIN weights w ON w.words = least(n.words, 3),
          LATERAL (SELECT document_count / documents AS s1, document_count / cooccurrence_count::float8 AS s2,
-             (end_count + 0.5::float8) / documents AS s3
+                         (end_count + 0.5::float8) / documents AS s3
                   FROM (SELECT (SELECT documents::float8 FROM medline.phrase_build)) b (documents)) s
 )
 SELECT key, s1, s2, s3, s4, s5, s6, composite,

@@ -2,7 +2,7 @@
 
 CREATE OR REPLACE VIEW medline.catalogue_record AS
 SELECT catalogue, record_id, title, abstract, year, serial, issns, first_year, last_year, pmid, method, candidates
-    FROM medline._record;
+FROM medline._record;
 COMMENT ON VIEW medline.catalogue_record IS 'Each linked or imported record. An ambiguous one has candidates, and no pmid.';
 
 CREATE OR REPLACE VIEW medline.catalogue_link AS
@@ -26,8 +26,8 @@ BEGIN
         -- A citation must have every identifier that MEDLINE knows; of several that do, the title may single out one.
         WITH identified AS (
             SELECT *, (pmid = r.given_pmid IS TRUE)::int + 2 * (doi = r.doi IS TRUE)::int + 4 * (pmcid = r.pmcid IS TRUE)::int AS kinds
-            FROM (SELECT pmid, doi, pmcid, title, original_title FROM medline._citation WHERE pmid = r.given_pmid
-                OR doi = r.doi OR pmcid = r.pmcid) c
+            FROM (SELECT pmid, doi, pmcid, title, original_title FROM medline._citation
+                  WHERE pmid = r.given_pmid OR doi = r.doi OR pmcid = r.pmcid) c
         ), judged AS (
             SELECT *, rank() OVER (ORDER BY medline._title_key(title) = title_key IS TRUE DESC) AS place
             FROM identified WHERE kinds = (SELECT bit_or(kinds) FROM identified))

@@ -9,7 +9,7 @@ LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
 BEGIN ATOMIC
     SELECT DISTINCT ON (ui) ui, accepted FROM medline._decision
     WHERE record_id = (r).record_id AND (catalogue = (r).catalogue OR title_key = medline._title_key((r).title))
-        ORDER BY ui, decided_at DESC;
+    ORDER BY ui, decided_at DESC;
 END;
 COMMENT ON FUNCTION medline._decisions IS 'The decisions on a record, also those made on it under another catalogue''s name.';
 
@@ -37,14 +37,13 @@ BEGIN
     -- record needs a sure disease, a drug or treatment that its title names, or two sure headings from the life sciences.
     RETURN coalesce((
         SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
-        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year) JOIN medline._mesh
-            USING (ui),
-             concat(' ', array_to_string(tree_numbers, ' ')) branches
+        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year)
+        JOIN medline._mesh USING (ui), concat(' ', array_to_string(tree_numbers, ' ')) branches
         HAVING r.biomedical OR sum(CASE WHEN score < 0.5 OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0
                                         WHEN branches ~ ' (C|F03)' THEN 2
                                         WHEN branches ~ ' (D|E0[24])' AND strpos(lower(r.title), lower(left(_mesh.name, 6))) > 0 THEN 2
-                                        WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)' OR tree_numbers = '{}'
-                                            AND NOT in_mesh THEN 1 END) >= 2), '[]');
+                                        WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)'
+                                          OR tree_numbers = '{}' AND NOT in_mesh THEN 1 END) >= 2), '[]');
 END $$;
 COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record; none if it is not biomedical.';
 

@@ -9,9 +9,11 @@ import threading
 import time
 
 import corpus
+import httpx
 import pytest
 from distributed import Client
 from psycopg.conninfo import make_conninfo
+from serving import serving
 
 from indexer import Index, Text, Training, cluster
 from indexer.db import embedded
@@ -119,5 +121,8 @@ def test_suggestions_and_searches_on_a_streaming_replica(full, cli, tmp_path, re
             assert reader.similar(5) == full.similar(5)
         assert list(full.suggest_many(TEXTS, replicas=[url, full.database.url])) == list(full.suggest_many(TEXTS))
         assert "Asthma" in cli(full, "suggest", "--text", "Wheeze in asthma", "--replica", url).stdout
+        with serving(url) as service, httpx.Client(base_url=service, trust_env=False) as client:
+            assert "Asthma" in client.post("/v1/projects/mesh/suggest", data={"text": "Wheeze in asthma"}).text
+            assert "/citation/3000" in client.get("/search?q=zebrafish").text
     finally:
         replica.stop()

@@ -189,9 +189,8 @@ def test_decisions_outlive_retraining_and_reimport(trained, tmp_path, sheet):
     path = tmp_path / sheet
     assert trained.catalogue.export_review(path) == 3
     if sheet.endswith("csv"):
-        rows = list(
-            csv.reader(io.StringIO(path.read_text("utf-8-sig").replace(",001,", ",1,")))
-        )  # as Excel would save it
+        # As Excel would save it.
+        rows = list(csv.reader(io.StringIO(path.read_text("utf-8-sig").replace(",001,", ",1,"))))
     else:
         assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} <= {
             "s",

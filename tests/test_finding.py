@@ -39,3 +39,20 @@ def test_search_is_ranked_and_the_same_with_its_index(index, tmp_path):
         assert sorted(pmids(index, "search_documents('il-6 study OR dry')")) == [1, 2]
         assert pmids(index, "search_documents(''') & !')") == []
         index.index_texts()
+
+
+def test_names_that_begin_alike_are_found_whichever_file_brought_them(index, tmp_path):
+    names = {f"C{n:06}": f"zorba {word} factor" for n, word in enumerate(f"w{n}x" for n in range(100))}
+    for part in 0, 1:
+        concepts = {ui: (name, "D900021") for ui, name in list(names.items())[part::2]}
+        index.load(corpus.write_concepts(tmp_path / f"supp{part}.xml", concepts))
+    text = ", ".join([*names.values(), "zorba other factor"])
+    assert dict(index.sql("SELECT ui, name FROM medline.suggest_concepts(%s)", [text])) == names
+
+
+def test_the_index_of_names_grows_with_them(index, tmp_path):
+    for part in 0, 1:
+        concepts = {f"C{part}{n:05}": (f"a{n}x b{part}x c", "D900021") for n in range(200 + 9000 * part)}
+        index.load(corpus.write_concepts(tmp_path / f"supp{part}.xml", concepts))
+    index.sql("CREATE EXTENSION pgstattuple")
+    assert index.sql("SELECT overflow_pages FROM pgstathashindex('medline._name_key')") == [(0,)]

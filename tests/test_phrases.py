@@ -97,9 +97,8 @@ def test_the_composite_follows_its_formula_and_its_table(built):
     assert composite == pytest.approx(np.log(scores) @ [-0.8, 3.9, 0.9, 3.1, 1.2, 1.7])
 
     with connect(built.database.url) as reader:
-        reader.execute(
-            "BEGIN; SELECT count(*) FROM medline.phrase_score"
-        )  # a refresh that blocked readers would wait for this
+        # A refresh that blocked readers would wait for this.
+        reader.execute("BEGIN; SELECT count(*) FROM medline.phrase_score")
         built.sql("UPDATE medline.phrase_coefficient SET value = 0 WHERE (words, measure) = (2, 's1')")
         built.sql("SET lock_timeout = 2000; CALL medline.refresh_phrase_scores()")
     assert built.sql(query)[0][-1] == pytest.approx(composite + 0.8 * math.log(scores[0]))

@@ -39,10 +39,11 @@ def test_everything_has_a_comment(trained):
         ("UPDATE medline._scripts SET digest = 'other'", "run `indexer db upgrade`"),
     ],
 )
-def test_a_schema_of_another_age_says_what_to_do(index, change, advice):
+def test_a_schema_of_another_age_says_what_to_do(index, cli, change, advice):
     index.sql(change)
     with pytest.raises(IndexerError, match=advice):
         Index(index.database.url)
+    assert cli(index, "db", "url").stdout == index.database.url + "\n"  # for a backup
 
 
 def test_a_server_that_cannot_be_used_says_what_to_do(server, tmp_path):

@@ -6,7 +6,9 @@ from corpus import article, deletion, heading, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from indexer import Training
 from indexer.db.connection import Lock
+from indexer.headings import store
 from indexer.phrases import recount
 
 PMIDS = st.integers(1, 8)
@@ -85,6 +87,20 @@ def test_a_change_during_training_waits_for_the_new_model(trained, tmp_path):
     with trained.database.locked(Lock.MODEL):
         trained.load(write(tmp_path / "a.xml", corpus.articles(1, 2000)))
     assert trained.status()["pending_vectors"] == 1
+
+
+def test_training_leaves_for_update_only_what_it_did_not_see(trained, tmp_path, monkeypatch):
+    def load_meanwhile(draft):
+        trained.load(write(tmp_path / "b.xml", corpus.articles(1, 3000)))
+        publish(draft)
+        pending.extend(trained.sql("SELECT pmid FROM medline._stale ORDER BY 1"))
+
+    publish, pending = store.Draft.publish, []
+    monkeypatch.setattr(store.Draft, "publish", load_meanwhile)
+    trained.load(write(tmp_path / "a.xml", [*corpus.articles(30, 2000), article(2999, "Asthma")]), update=False)
+    trained.train(Training(dimensions=8, sample=100))
+    assert pending == [(2999,), (3000,)]
+    assert trained.sql("SELECT count(*) FROM medline.document_vector WHERE pmid >= 2000") == [(32,)]
 
 
 def test_phrases_are_rebuilt_once_a_twentieth_has_changed(index, tmp_path):

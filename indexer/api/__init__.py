@@ -75,7 +75,10 @@ class Index:
         from indexer.ingest.sync import sync
 
         citations, mesh = (os.fspath(place) if place else None for place in (source, mesh_source))
-        return self._take_in(sync(self.database, citations, mesh, latest, confirm), update, report)
+        loaded = self._take_in(sync(self.database, citations, mesh, latest, confirm), update, report)
+        if update:
+            self.index_texts()
+        return loaded
 
     def _take_in(self, files: Iterable["Loaded"], update: bool, report: Report | None) -> list["Loaded"]:
         done = []

@@ -49,8 +49,9 @@ def _open_psql(url: str) -> None:
 @app.command()
 def url(database: DatabaseUrl = None) -> None:
     """Print the database's URL, for psql or a notebook."""
-    with open_index(database) as index:
-        print(index.database.url)
+    from indexer.db.connection import resolve
+
+    print(resolve(database))  # whatever its schema, so that it can be backed up before an upgrade
 
 
 @app.command()

@@ -35,15 +35,28 @@ def show(columns: Sequence[str], rows: Iterable[Sequence[Any]], layout: Layout =
 
 
 def _print_table(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
+    numeric = [any(type(row[place]) in (int, float) for row in rows) for place in range(len(columns))]
+    cells = [list(map(_cell, row)) for row in [columns, *rows]]
+    (_fit_to_terminal if sys.stdout.isatty() else _pad)(cells, numeric)
+
+
+def _fit_to_terminal(cells: list[list[str]], numeric: list[bool]) -> None:
     from rich import box, console, table, text
 
     grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, column in enumerate(columns):
-        numeric = any(type(row[place]) in (int, float) for row in rows)
-        grid.add_column(text.Text(column), justify="right" if numeric else "left", overflow="fold")
-    for row in rows:
-        grid.add_row(*(text.Text(_cell(value)) for value in row))
-    console.Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+    for column, is_number in zip(cells[0], numeric, strict=True):
+        grid.add_column(text.Text(column), justify="right" if is_number else "left", overflow="fold")
+    for row in cells[1:]:
+        grid.add_row(*map(text.Text, row))
+    console.Console().print(grid)
+
+
+def _pad(cells: list[list[str]], numeric: list[bool]) -> None:
+    """Rich would take longer to lay suggestions out than the database to make them."""
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    line = "   ".join(f"{{:{'>' if right else '<'}{width}}}" for width, right in zip(widths, numeric, strict=True))
+    header, *rows = (line.format(*row) for row in cells)
+    print("\n".join(map(str.rstrip, [header, "─" * len(header), *rows])))
 
 
 def _cell(value: Any) -> str:

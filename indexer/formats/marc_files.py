@@ -38,10 +38,11 @@ class Binary:
         self._fields(data)
         data = data[:9] + (b"a" if self._is_unicode(data) else b" ") + data[10:]
         try:
+            # pymarc prints what it cannot map.
             with (
                 warnings.catch_warnings(action="ignore"),
                 redirect_stderr(io.StringIO()),
-            ):  # pymarc prints what it cannot map
+            ):
                 return pymarc.Record(data, hide_utf8_warnings=True, utf8_handling="replace")
         except (pymarc.PymarcException, ValueError, IndexError) as error:
             raise Damaged(str(error) or type(error).__name__) from None

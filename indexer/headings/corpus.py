@@ -12,12 +12,11 @@ from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import word_lists
 from indexer.headings.settings import Training
+from indexer.headings.terms import Terms, merged
 
 FEWEST_CITATIONS = 10
-MOST_TERMS = 600_000
 ERAS = 7
 _SECTION_LABELS = "background objective introduction method result conclusion"
-_TERM = np.dtype([("key", ">i8"), ("kind", "S1")])
 _ELIGIBLE = """
     FROM medline._citation c
     WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading h WHERE h.pmid = c.pmid)
@@ -98,7 +97,7 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     major, named = [], []
     with progress.step("Reading terms", len(pmids)) as advance:
         for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250), parallel.cores() + 1):
-            terms.append(_Terms.of([row[1] for row in rows]))
+            terms.append(Terms.of([row[1] for row in rows]))
             for pmid, _, names, year, journal, abbreviation, written in rows:
                 headings = [heading.split("/") for heading in (written or "").split()]
                 known = [(ids[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in ids]
@@ -111,7 +110,7 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
                 years.append(year or 0)
                 found.append(pmid)
             advance(len(found))
-    keys, kinds, counts = _count(terms, fewest=2 if len(found) < 10_000 else 3)
+    keys, kinds, counts = merged(terms, fewest=2 if len(found) < 10_000 else 3)
     [[ignored]] = database.rows(
         "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word",
         [" ".join([*word_lists.stop_words(), _SECTION_LABELS])],
@@ -143,51 +142,6 @@ def _labels(database: Database, training: Training) -> list[Label]:
     if not rows or rows[0][0] > "Q":
         raise InputError("no MeSH edition is loaded; load its descriptors with `indexer load`")
     return [Label(*row) for row in rows]
-
-
-class _Terms(NamedTuple):
-    """The terms of a batch of citations, counted over a vocabulary of its own."""
-
-    keys: NDArray[np.int64]
-    kinds: NDArray[np.bytes_]
-    counts: sparse.csr_array
-
-    @classmethod
-    def of(cls, packed: list[bytes]) -> "_Terms":
-        terms = np.frombuffer(b"".join(packed), _TERM)
-        keys, columns = np.unique(terms["key"].astype(np.int64), return_inverse=True)
-        kinds = np.empty(len(keys), "S1")
-        kinds[columns] = terms["kind"]
-        starts = np.cumsum([0, *(len(row) // _TERM.itemsize for row in packed)], dtype=np.int32)
-        counts = sparse.csr_array(
-            (np.ones(len(terms), np.float32), columns.astype(np.int32), starts), (len(packed), len(keys))
-        )
-        counts.sum_duplicates()
-        return cls(keys, kinds, counts.copy())
-
-
-def _count(batches: list[_Terms], fewest: int) -> tuple[NDArray[np.int64], NDArray[np.bytes_], sparse.csr_array]:
-    """One vocabulary for all batches, without the terms that too few citations hold."""
-    keys, frequency = np.unique(
-        np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True
-    )
-    names = np.concatenate([batch.keys[np.isin(batch.kinds, [b"l", b"c"])] for batch in batches])
-    often = frequency >= fewest
-    often[np.searchsorted(keys, np.unique(names))] = True  # one citation that names a heading already tells much
-    keys, frequency = keys[often], frequency[often]
-    if len(keys) < 2:
-        raise InputError("the citations share too few words to learn from")
-    keys = keys[np.argsort(-frequency, kind="stable")[:MOST_TERMS]]
-    by_key = keys.argsort().astype(np.int32)
-    kinds, parts, ordered = np.empty(len(keys), "S1"), [], keys[by_key]
-    for batch in batches:
-        places = by_key.take(np.searchsorted(ordered, batch.keys), mode="clip")
-        kept = keys[places] == batch.keys
-        kinds[places[kept]] = batch.kinds[kept]
-        part = batch.counts[:, kept]
-        parts.append(sparse.csr_array((part.data, places[kept][part.indices], part.indptr), (part.shape[0], len(keys))))
-        parts[-1].sort_indices()
-    return keys, kinds, sparse.vstack(parts, format="csr")
 
 
 def _indicator(rows: list[list[int]], width: int) -> sparse.csr_array:

@@ -23,6 +23,7 @@ class Draft:
         with database.locked(Lock.LOAD) as connection:  # every later load sees a model, and queues its changes
             settings = Jsonb(asdict(training))
             self.id = scalar(connection, "INSERT INTO medline._model (settings) VALUES (%s) RETURNING id", [settings])
+            self._last_file = scalar(connection, "SELECT max(id) FROM medline._file")
         [[stored]] = database.rows("SELECT count(*) FROM medline._citation")
         self.shards = max(1, math.ceil((stored - training.sample) / SHARD_SIZE))
         self.describe(shards=self.shards)
@@ -50,10 +51,7 @@ class Draft:
 
     def publish(self) -> None:
         with self.database.locked(Lock.LOAD) as connection, connection.transaction():
-            connection.execute(
-                """INSERT INTO medline._stale SELECT pmid FROM medline._citation c
-                   WHERE NOT EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid) ON CONFLICT DO NOTHING"""
-            )
+            connection.execute("CALL medline._requeue(%s)", [self._last_file])
             partitions.switch(connection, MODELS, self.id)
 
 

@@ -17,9 +17,8 @@ def store(connection: Connection, file_id: int, kind: str, edition: int | None, 
     """Add or replace the records of one file. Returns their number."""
     is_first = not scalar(connection, "SELECT true FROM medline._mesh WHERE kind = %s AND in_mesh LIMIT 1", [kind])
     names_before = set(connection.execute(_NAMES, [kind]))
-    connection.execute(
-        "SET LOCAL enable_seqscan = off; SET LOCAL jit = off"
-    )  # plans are made while the table may be empty
+    # Plans are made while the table may be empty.
+    connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
     count = 0
     qualifiers: dict[str, str] = {}
     for records in parallel.on_cluster_or_processes(mesh_xml.parse, pieces):

@@ -97,9 +97,8 @@ class Site:
         version = _checksum(self._request("GET", f"{file}.md5").text, file) if checked else self.describe(file)[1]
         self._downloads.mkdir(parents=True, exist_ok=True)
         whole = self._downloads / Path(file).name
-        part = whole.with_name(
-            f"{whole.name}.{hashlib.md5(version.encode()).hexdigest()}.part"
-        )  # resumes only the same version
+        # Resumes only the same version.
+        part = whole.with_name(f"{whole.name}.{hashlib.md5(version.encode()).hexdigest()}.part")
         if checked and whole.exists() and md5(whole) == version:
             return whole
         have = part.stat().st_size if part.exists() else 0

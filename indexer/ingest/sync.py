@@ -64,9 +64,8 @@ def sync(
             )
         else:
             yield from _sync_mesh(database, mirror, _MESH_FOLDERS, required=False)
-        for path in parallel.in_threads(
-            lambda file: mirror.fetch(file, checked=True), ready, 1
-        ):  # fetches a little ahead
+        # Fetches a little ahead.
+        for path in parallel.in_threads(lambda file: mirror.fetch(file, checked=True), ready, 1):
             yield _apply(database, mirror, path)
         if len(ready) < len(due):
             raise InputError(

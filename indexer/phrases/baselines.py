@@ -53,9 +53,8 @@ def _tags(measured: Measured, is_gold: NDArray[np.bool_], segmenter: Segmenter, 
     """The odds of a sequence of tags among gold phrases against all, averaged over the sequences that a phrase has."""
     from textblob.en import parser
 
-    tag = cache(
-        lambda word: parser.find_tags(["the", word])[1][1]
-    )  # this tagger reads a word's spelling, not its context
+    # This tagger reads a word's spelling, not its context.
+    tag = cache(lambda word: parser.find_tags(["the", word])[1][1])
     rows = np.full(len(measured.units.table) + 1, -1)
     rows[measured.candidates] = np.arange(len(measured.candidates))
     sequences = defaultdict(set)

@@ -1,0 +1,63 @@
+-- A text as a model sees it. Training reads its terms from these same functions.
+
+CREATE OR REPLACE FUNCTION medline._journal_key(journal text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN nullif(left(array_to_string(medline._tokens(journal), ' '), 300), '');
+COMMENT ON FUNCTION medline._journal_key IS 'A journal''s name without case or punctuation.';
+
+CREATE OR REPLACE FUNCTION medline._terms(
+    content text, words text[], title_words int, mentions medline._mention[], journal text, year int)
+RETURNS TABLE (kind "char", term text)
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT 'w'::"char", word FROM (SELECT unnest(words)) w (word)
+    WHERE word COLLATE "C" >= 'a' OR word COLLATE "C" < ':' AND ltrim(word, '0123456789.') <> ''
+    UNION ALL
+    SELECT 't', 't:' || word FROM (SELECT unnest(words[:title_words])) w (word) WHERE word COLLATE "C" >= 'a'
+    UNION ALL
+    SELECT 'p', one || ' ' || other FROM (SELECT unnest(words), unnest(words[2:])) w (one, other)
+    WHERE one COLLATE "C" >= 'a' AND other COLLATE "C" >= 'a'
+    UNION ALL
+    SELECT 'm', 'm:' || ui FROM unnest(mentions) WHERE ui > 'D'
+    UNION ALL
+    SELECT 'l', 'l:' || ui FROM unnest(mentions) WHERE ui > 'D' AND longest
+    UNION ALL
+    SELECT 'c', unnest(CASE WHEN ui > 'D' THEN ARRAY['c:' || ui] ELSE related END)
+    FROM unnest(mentions) WHERE longest AND (ui < 'D' OR start <= title_words)
+    UNION ALL
+    SELECT 'j', 'j:' || name FROM (SELECT medline._journal_key(journal) OFFSET 0) j (name) WHERE name IS NOT NULL
+    UNION ALL
+    SELECT 'y', unnest(ARRAY['y:' || (year / 5)::text, 'z:' || ((year + 2::bigint) / 10)::text]) WHERE year IS NOT NULL
+    UNION ALL
+    -- Ages, as MeSH's age groups divide them: "aged 18 to 65", "a 7-year-old".
+    SELECT 'a', 'a:' || generate_series(width_bucket(age[1]::int, '{2,6,13,19,25,45,65,80}'::int[]),
+                                        width_bucket(coalesce(age[2], age[1])::int, '{2,6,13,19,25,45,65,80}'::int[]))
+    FROM (SELECT regexp_match(cue[1], '(\d\d?)(?:\.\d+)?(?:(?:-|–| to | and )(\d\d?))?')
+          FROM regexp_matches(content COLLATE "C",
+              '( [Aa]ge[ds]?\M[^0-9.;]{0,20}\d[0-9.]*(?:(?:-|–| to | and )\d+)?|[ (]\d[0-9.]*(?:(?:-|–| to | and )\d+)?[- ]years?[- ](?:old|of age))',
+              'g') cue
+          WHERE words && '{age,old}' OFFSET 0) a (age);
+END;
+COMMENT ON FUNCTION medline._terms IS
+    'Each occurrence of a word (w), title word (t), pair (p), named descriptor (m), one whose name is not inside another (l), '
+    'one named by the title or through a concept (c), journal (j), period (y) or age group (a).';
+
+CREATE OR REPLACE FUNCTION medline._encode(model medline._model, reading medline._reading, journal text, year int)
+RETURNS medline._encoding
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    entries text;
+    total vector;
+BEGIN
+    -- Whole numbers are written and read faster than fractions, and the vector is scaled afterwards anyway.
+    SELECT string_agg(feature::text || ':' || (1000 * weight * (1 + ln(n::float8)))::int::text, ','),
+           sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END)
+    INTO entries, total
+    FROM (SELECT medline._key(term) AS key, count(*)::int AS n
+          FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)
+          GROUP BY 1) counted,
+         LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
+    RETURN ROW(l2_normalize(format('{%s}/%s', entries, model.terms)::sparsevec),
+               CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END, journal, year)::medline._encoding;
+END $$;
+COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector of topics, from one look-up of each term.';
