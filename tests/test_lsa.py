@@ -41,6 +41,7 @@ def test_words(index, text, words):
 
 @pytest.mark.parametrize("text", TEXTS)
 def test_the_papers_formula_matches_numpy(trained, text):
+    trained.sql("DROP INDEX medline._document_vector_1_0_embedding_idx")  # HNSW is approximate, and built at random
     held_out = {pmid for (pmid,) in trained.sql("TABLE medline.held_out")}
     headings = [row for row in trained.sql("SELECT pmid, ui FROM medline.heading") if row[0] not in held_out]
     similarity = {pmid: value for pmid, value in exact_similarities(trained, text).items() if pmid not in held_out}
@@ -56,11 +57,14 @@ def test_the_papers_formula_matches_numpy(trained, text):
 
 
 def test_the_index_finds_the_exact_neighbours(trained):
+    titles = [
+        title for (title,) in trained.sql("SELECT title FROM medline.held_out JOIN medline.document USING (pmid)")
+    ]
     found = 0
-    for text in TEXTS:
+    for text in titles:
         similarity = exact_similarities(trained, text)
         found += len({pmid for pmid, _ in trained.similar(text)} & set(sorted(similarity, key=similarity.get)[-20:]))
-    assert found >= 0.95 * 20 * len(TEXTS)
+    assert found >= 0.95 * 20 * len(titles)
 
 
 def test_stored_vectors_are_those_that_sql_folds_in(trained):
