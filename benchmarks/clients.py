@@ -4,9 +4,10 @@ import asyncio
 import json
 import socket
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from itertools import cycle
 from urllib.parse import urlencode
 
@@ -36,6 +37,13 @@ def listening(start: Callable[[int], subprocess.Popen]) -> Iterator[int]:
         for member in *psutil.Process(process.pid).children(), process:
             member.terminate()
         process.wait()
+
+
+def serving(url: str) -> AbstractContextManager[int]:
+    """Our own service on a database. Gives its port."""
+    return listening(
+        lambda port: subprocess.Popen([sys.executable, "-m", "indexer", "--database", url, "serve", f"--port={port}"])
+    )
 
 
 def post_texts(

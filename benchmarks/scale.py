@@ -1,8 +1,6 @@
 """Every job on the real training citations, and on eleven times as many."""
 
 import re
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -12,7 +10,7 @@ from statistics import median
 
 from benchmarks import synthetic
 from benchmarks.catalogue import LINK, make_holdings
-from benchmarks.clients import after, listening, post_texts
+from benchmarks.clients import after, post_texts, serving
 from benchmarks.harness import WORK, Figure, fresh_database, indexer, timed
 from benchmarks.updating import write_update
 from indexer import Index, Text
@@ -86,15 +84,10 @@ def _suggesting(indexes: list[Index], inputs: list[Text]) -> Iterator[Figure]:
     def over_http(port: int) -> float:
         return 3000 / len(post_texts(port, "mesh", [f"{t.title}\n{t.abstract}" for t in inputs], 1, after(3)))
 
-    def serve(index: Index, port: int) -> subprocess.Popen:
-        return subprocess.Popen(
-            [sys.executable, "-m", "indexer", "--database", index.database.url, "serve", f"--port={port}"]
-        )
-
     for how, measure in ("in SQL", in_sql), ("in Python", in_python), ("as a command", by_command):
         yield _figure(f"A suggestion {how}", "ms", _in_turn([partial(measure, index) for index in indexes]))
     with ExitStack() as stack:
-        ports = [stack.enter_context(listening(partial(serve, index))) for index in indexes]
+        ports = [stack.enter_context(serving(index.database.url)) for index in indexes]
         yield _figure("A suggestion over HTTP", "ms", _in_turn([partial(over_http, port) for port in ports]))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import annif_peer
 from benchmarks.annif_peer import Annif
-from benchmarks.clients import after, listening, post_texts
+from benchmarks.clients import after, listening, post_texts, serving
 from benchmarks.harness import WORK, Figure, fresh_database, micro_f, rate
 from benchmarks.updating import write_update
 
@@ -28,7 +28,7 @@ def run(data: Path) -> Iterator[Figure]:
     ) as port:
         post_texts(port, "ensemble", inputs, 8, after(25))  # each worker reads its models
         peer = len(post_texts(port, "ensemble", inputs, 8, after(15))) / 15
-    with listening(lambda port: subprocess.Popen([*indexer, "serve", f"--port={port}"])) as port:
+    with serving(url) as port:
         before = post_texts(port, "mesh", inputs, 8, after(8))
         yield rate(
             "Requests a second, 8 clients",

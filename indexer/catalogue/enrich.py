@@ -12,7 +12,6 @@ from itertools import tee
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import orjson
 import pymarc
 
 from indexer import parallel, progress
@@ -20,6 +19,7 @@ from indexer.catalogue.records import GIVEN_COLUMNS, NORMALISED
 from indexer.catalogue.settings import Enriching
 from indexer.db import late_indexes
 from indexer.db.connection import Database
+from indexer.db.copy import json_of
 from indexer.errors import InputError
 from indexer.formats import catalogues, marc, marc_files
 from indexer.formats.check_tags import CHECK_TAGS
@@ -118,7 +118,7 @@ def _with_headings(item: _Item, headings: list[MeshField], options: Enriching, d
 
 
 def _choose(database: Database, catalogue: str, options: Enriching, batch: list[_Item]) -> list[list[MeshField]]:
-    records = orjson.dumps([item.record or CatalogueRecord() for item in batch]).decode().replace(r"\u0000", " ")
+    records = json_of([item.record or CatalogueRecord() for item in batch])
     return [
         _restrained(headings, qualifiers, options)
         for headings, qualifiers in database.rows(_HEADINGS, {"records": records, "catalogue": catalogue})

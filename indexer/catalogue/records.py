@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields
 from operator import attrgetter
 
-import orjson
 from psycopg import sql
 
 from indexer import progress
 from indexer.db import late_indexes
 from indexer.db.connection import Connection, Database, Lock, scalar
+from indexer.db.copy import json_of
 from indexer.errors import InputError
 from indexer.formats.catalogues import lists_serials
 from indexer.formats.records import CatalogueRecord
@@ -70,7 +70,7 @@ def import_records(database: Database, name: str, records: Iterable[CatalogueRec
     def fill(connection: Connection) -> None:
         with connection.cursor().copy("COPY given FROM STDIN") as copy:
             for record in records:
-                cells = (*values(record), orjson.dumps(record.headings).decode().replace(r"\u0000", " "))
+                cells = (*values(record), json_of(record.headings))
                 copy.write_row([cell.replace("\0", " ") if isinstance(cell, str) else cell for cell in cells])
 
     return _store(database, name, fill)

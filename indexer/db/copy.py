@@ -14,13 +14,17 @@ def table(name: str) -> sql.Identifier:
     return sql.Identifier("medline", name)
 
 
+def _listed(columns: Sequence[str]) -> sql.Composed:
+    return sql.SQL(", ").join(map(sql.Identifier, columns))
+
+
 class Copier:
     """Writes rows that hold the given columns of a table. Vectors, and `packed` columns, come in their binary form."""
 
     def __init__(self, connection: Connection, name: str, columns: Sequence[str], packed: Collection[str] = ()) -> None:
         self._connection = connection
         set_json_dumps(orjson.dumps, connection)
-        names = sql.SQL(", ").join(map(sql.Identifier, columns))
+        names = _listed(columns)
         described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
         known = connection.adapters.types
         self._types = [
@@ -38,8 +42,13 @@ class Copier:
 
 def copy_lines(connection: Connection, name: str, columns: Sequence[str], lines: bytes) -> None:
     """Writes rows that are already in the text format."""
-    with connection.cursor().copy(f"COPY medline.{name} ({', '.join(columns)}) FROM STDIN") as copy:
+    with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(table(name), _listed(columns))) as copy:
         copy.write(lines)
+
+
+def json_of(value: Any) -> str:
+    """JSON without NUL, which PostgreSQL refuses."""
+    return orjson.dumps(value).decode().replace(r"\u0000", " ")
 
 
 def array_of(numbers: Iterable[int]) -> str:

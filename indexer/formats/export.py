@@ -54,6 +54,7 @@ def write_sheet(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]
         return
     import openpyxl
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+    from openpyxl.utils import get_column_letter
 
     if len(rows) >= 1 << 20:
         raise InputError(f"{len(rows):,} rows are more than a workbook holds; write CSV")
@@ -68,8 +69,8 @@ def write_sheet(path: Path, columns: Sequence[str], rows: Sequence[Sequence[Any]
         text.data_type = "s"  # never a formula
         return text
 
-    for place, letter in zip(range(len(columns)), "ABCDEFGHIJKLMNOPQRSTUVWXYZ", strict=False):
-        sheet.column_dimensions[letter].width = min(60, 2 + max(len(str(row[place])) for row in [columns, *rows[:200]]))
+    for number, values in enumerate(zip(columns, *rows[:200], strict=True), 1):
+        sheet.column_dimensions[get_column_letter(number)].width = min(60, 2 + max(len(str(v)) for v in values))
     for row in columns, *rows:
         sheet.append(list(map(cell, row)))
     book.save(path)

@@ -67,7 +67,8 @@ def pieces(source: Source, record_tags: Sequence[str]) -> Iterator[Piece]:
     opening = " ".join(source.xml_root[0].split()).encode()  # on one line, so that line numbers hold
     closing = f"</{source.xml_root[1]}>".encode()
     ends = [f"</{tag}>".encode() for tag in record_tags if source.xml_root[1] not in record_tags]
-    encoding, frame = "utf-8" if source.is_utf16 else None, (opening, closing, ends[0] if ends else b"")
+    encoding = "utf-8" if source.is_utf16 else None
+    frame = opening, closing, ends[0] if ends else b""
     prefix, pending, lines = b"", next(remaining).lstrip(), 0
     for block in remaining:
         if len(pending) > MAX_RECORD_BYTES:

@@ -42,7 +42,7 @@ class Corpus:
     pmids: list[int]
     journals: list[set[str]]
     years: NDArray[np.int32]  # 0 if unknown
-    keys: NDArray[np.int64]  # of the terms, commonest first, so that those share the processor's cache
+    keys: NDArray[np.int64]  # of the terms, commonest first: LSA takes the first ones, and in _term they share pages
     kinds: NDArray[np.bytes_]  # as in medline._terms
     is_content: NDArray[np.bool_]  # a word, but no stop word or section label
     counts: sparse.csr_array  # by terms

@@ -86,14 +86,13 @@ def _add_terms_and_pool(
     draft: store.Draft, sample: corpus.Corpus, weights: lsa.Floats, topics: lsa.Space, examples: partitions.Columns
 ) -> None:
     topic = dict(zip(topics.terms.tolist(), vectors(topics.term_vectors), strict=True))
-    places = range(len(weights))
     draft.add(
         "_term",
         {
             "key": sample.keys.tolist(),
-            "feature": (place + 1 for place in places),
+            "feature": range(1, len(weights) + 1),
             "weight": weights.tolist(),
-            "topic": map(topic.get, places),
+            "topic": map(topic.get, range(len(weights))),
         },
     )
     pool = draft.partition("_example")

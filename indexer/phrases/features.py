@@ -48,9 +48,8 @@ class FromCorpus:
         first, rest, front, last = (part[own] for part in self._measured.units.parts)
         brief = self._traits[:, : 4 + contexts.NAMES.index("hyphenated") + 1]
         columns = [
-            self._scores[rows][
-                :, [1, 4, 5]
-            ],  # s1 and s3 are among the traits, and s4 would show a phrase its own label
+            # s1 and s3 are among the traits, and s4 would show a phrase its own label.
+            self._scores[rows][:, [1, 4, 5]],
             *(self._traits[part] for part in (own, first, last)),
             brief[rest],
             brief[front],
