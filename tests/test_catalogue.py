@@ -9,6 +9,7 @@ from psycopg import sql
 from pymarc import Field, Indicators, Record, Subfield
 
 from indexer import IndexerError, Training
+from indexer.db.copy import json_of
 
 ASTHMA, ASPIRIN = "D900011", "D900021"
 TITLE = "Aspirin and wheeze airway platelet in asthma"
@@ -229,3 +230,9 @@ def test_one_view_of_headings_and_a_report(trained, tmp_path):
     assert findings.pop("retracted").startswith("PMID 7")
     assert "we suggest 1 of its 2 headings" in findings.pop("agreement")
     assert findings == {"renamed heading": "Cancer, Lung is now Lung Neoplasms", "unknown heading": "Dropsy"}
+
+
+def test_nul_is_blanked_and_text_that_spells_its_escape_is_kept(index):
+    assert index.sql("SELECT %s::jsonb", [json_of(["a\0b", r"a\u0000b", "a\\\0b"])]) == [
+        (["a b", r"a\u0000b", "a\\ b"],)
+    ]

@@ -47,8 +47,8 @@ def copy_lines(connection: Connection, name: str, columns: Sequence[str], lines:
 
 
 def json_of(value: Any) -> str:
-    """JSON without NUL, which PostgreSQL refuses."""
-    return orjson.dumps(value).decode().replace(r"\u0000", " ")
+    """JSON without NUL, which PostgreSQL refuses. Backslashes are respelled first, or one could pass for the start of a NUL."""
+    return orjson.dumps(value).decode().replace(r"\\", r"\u005c").replace(r"\u0000", " ")
 
 
 def array_of(numbers: Iterable[int]) -> str:
