@@ -10,6 +10,8 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '256MB' 
 DECLARE
     fresh medline._name[];
 BEGIN
+    PERFORM medline._require('index of names');
+    CALL medline._note_made('index of names');
     WITH record AS MATERIALIZED (
         SELECT ui, kind, name, entry_terms, mapped_to || ARRAY(SELECT left(unnest(tree_numbers), -4)) AS related
         FROM medline._mesh WHERE ui IN (SELECT unnest(uis)) AND kind <> 'qualifier'
@@ -86,6 +88,7 @@ DECLARE
     reading medline._reading := medline._read(title, abstract);
     tokens text[] := medline._tokens(title) || '.'::text || medline._tokens(abstract);
 BEGIN
+    PERFORM medline._require('index of names');
     RETURN QUERY
     SELECT c.ui COLLATE "default", c.name, count(*)::int
     FROM unnest(reading.mentions) m JOIN medline._mesh c USING (ui)

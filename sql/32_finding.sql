@@ -5,6 +5,7 @@ LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     wanted text[] := medline._tokens(written);
 BEGIN
+    PERFORM medline._require('index of names');
     RETURN coalesce(
         (SELECT ui FROM medline._name JOIN medline._mesh USING (ui), unnest(name || entry_terms) WITH ORDINALITY t (term, place)
          WHERE key = medline._key(array_to_string(medline._words(written), ' ')) AND kind = 'descriptor'
@@ -39,6 +40,7 @@ DECLARE
             FROM word w JOIN word spared ON w.place <> spared.place OR NOT spared.short GROUP BY spared.place
             UNION SELECT string_agg(stubs, ' & ') FROM word) alternatives);
 BEGIN
+    PERFORM medline._require('index of names');
     RETURN QUERY
     SELECT * FROM (
         SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real

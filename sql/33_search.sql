@@ -5,7 +5,7 @@ LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE COST 50000 AS $$
 BEGIN
     RETURN to_tsvector('english', array_to_string(medline._tokens(left(concat(title, ' ', abstract), 100000)), ' '));
 END $$;
-COMMENT ON FUNCTION medline._lexemes IS 'A text for full-text search. If this changes, _citation_search must be rebuilt.';
+COMMENT ON FUNCTION medline._lexemes IS 'A text for full-text search.';
 
 CREATE OR REPLACE FUNCTION medline.search_documents(query text, max_results int DEFAULT NULL)
 RETURNS SETOF medline.search_hit
@@ -21,6 +21,7 @@ DECLARE
             FROM regexp_matches(querytree(wanted), '''(\w+)''', 'g') stem) END;
     needs_all boolean := strpos(wanted::text, '|') + strpos(wanted::text, '!') = 0;
 BEGIN
+    PERFORM medline._require('search index');
     RETURN QUERY
     WITH hit AS MATERIALIZED (
         SELECT pmid, year, row_number() OVER (ORDER BY pmid + 0 DESC) AS age

@@ -13,6 +13,13 @@ CREATE OR REPLACE VIEW medline.held_out AS
 SELECT pmid FROM medline._held_out WHERE model_id = (SELECT model_id FROM medline._current_model);
 COMMENT ON VIEW medline.held_out IS 'The indexed citations that training set aside, to measure the model on.';
 
+-- NLM itself allows an abstract 10,000 characters. The terms of so many fit a sparsevec, which holds 16,000.
+CREATE OR REPLACE VIEW medline._abridged AS
+SELECT pmid, left(title, 2000) AS title, left(abstract, 10000) AS abstract,
+       left(coalesce(journal, journal_abbreviation), 2000) AS journal, journal_abbreviation, year
+FROM medline._citation;
+COMMENT ON VIEW medline._abridged IS 'What a model reads of a stored citation.';
+
 CREATE OR REPLACE FUNCTION medline._current() RETURNS medline._model
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
@@ -24,6 +31,7 @@ BEGIN
         RAISE 'the model that this transaction sees has been retired; start a new transaction'
             USING ERRCODE = 'serialization_failure';
     END IF;
+    PERFORM medline._require('model', 'index of names');
     RETURN model;
 END $$;
 COMMENT ON FUNCTION medline._current IS 'The current model, or an error.';
@@ -101,7 +109,7 @@ DECLARE
     model medline._model := medline._current();
     query halfvec := (
         SELECT medline._fold(model.id, medline._words(concat_ws(' ', title, abstract)))
-        FROM medline._citation c WHERE c.pmid = similar_documents.pmid);
+        FROM medline._abridged c WHERE c.pmid = similar_documents.pmid);
 BEGIN
     RETURN QUERY SELECT * FROM medline._similar(model, query, max_results, pmid, since, until, heading)
     WHERE similarity >= min_similarity;

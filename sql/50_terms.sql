@@ -46,6 +46,7 @@ CREATE OR REPLACE FUNCTION medline._encode(model medline._model, reading medline
 RETURNS medline._encoding
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
+    most_terms CONSTANT int := 16000;  -- that a sparsevec holds
     entries text;
     total vector;
 BEGIN
@@ -53,10 +54,12 @@ BEGIN
     SELECT string_agg(feature::text || ':' || (1000 * weight * (1 + ln(n::float8)))::int::text, ','),
            sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END)
     INTO entries, total
-    FROM (SELECT medline._key(term) AS key, count(*)::int AS n
-          FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)
-          GROUP BY 1) counted,
-         LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
+    FROM (SELECT n, feature, weight, topic
+          FROM (SELECT medline._key(term) AS key, count(*)::int AS n
+                FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)
+                GROUP BY 1 ORDER BY 2 DESC) counted,
+               LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t
+          LIMIT most_terms) commonest;
     RETURN ROW(l2_normalize(format('{%s}/%s', entries, model.terms)::sparsevec),
                CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END, journal, year)::medline._encoding;
 END $$;

@@ -17,11 +17,11 @@ CREATE OR REPLACE FUNCTION medline._packed_evidence(
     OUT title_only boolean, OUT uis text, OUT evidence bytea, OUT pairs text, OUT pair_evidence bytea)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    c medline._citation := (SELECT c FROM medline._citation c WHERE pmid = citation);
+    c medline._abridged := (SELECT c FROM medline._abridged c WHERE pmid = citation);
     reading medline._reading := (
         SELECT medline._read(heading, body) FROM medline._passages(c.title, CASE WHEN with_abstract THEN c.abstract END) LIMIT 1);
     encoded medline._encoding := medline._encode(model, reading,
-        CASE WHEN with_journal THEN coalesce(c.journal, c.journal_abbreviation) END, CASE WHEN with_year THEN c.year END);
+        CASE WHEN with_journal THEN c.journal END, CASE WHEN with_year THEN c.year END);
     neighbours medline._neighbour[] := medline._neighbours(model, encoded, citation);
 BEGIN
     title_only := medline._is_title_only(reading);

@@ -13,15 +13,40 @@ END;
 COMMENT ON PROCEDURE medline._requeue IS
     'Leaves for `update` what a new model lacks: all suggestions, and the changes since the last file that it saw.';
 
-CREATE OR REPLACE PROCEDURE medline._refresh(pmids bigint[], pool_has_room boolean)
+CREATE OR REPLACE PROCEDURE medline._refresh_one(model medline._model, c medline._abridged, may_vote boolean)
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    uis text[] := ARRAY(SELECT ui FROM medline._heading WHERE pmid = c.pmid);
+    votes boolean := may_vote AND cardinality(uis) > 0 AND num_nonnulls(c.title, c.abstract) > 0
+        AND EXISTS (SELECT FROM medline._citation whole WHERE pmid = c.pmid AND medline._passes_filters(
+            whole, (model.settings ->> 'since')::int, ARRAY(SELECT lower(jsonb_array_elements_text(model.settings -> 'journals')))))
+        AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
+    folded halfvec := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
+    home int := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
+BEGIN
+    -- Most revisions leave the text alone, and writing to HNSW is dear.
+    DELETE FROM medline._document_vector WHERE model_id = model.id AND pmid = c.pmid
+        AND (shard = home AND embedding <#> folded < -0.9995) IS NOT TRUE;
+    IF folded IS NOT NULL THEN
+        INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, folded) ON CONFLICT DO NOTHING;
+    END IF;
+    IF votes THEN
+        INSERT INTO medline._example (model_id, pmid, uis, embedding, features)
+        SELECT model.id, c.pmid, uis, embedding, features
+        FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
+    ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
+        INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
+        SELECT c.pmid, ui, score, major, model.id
+        FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
+    END IF;
+END $$;
+COMMENT ON PROCEDURE medline._refresh_one IS 'Gives a citation its vector, and its votes or its suggestions.';
+
+CREATE OR REPLACE FUNCTION medline._refresh(pmids bigint[], pool_has_room boolean) RETURNS TABLE (skipped bigint, cause text)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     model medline._model := medline._current();
-    c medline._citation;
-    uis text[];
-    folded halfvec;
-    votes boolean;
-    home int;
+    c medline._abridged;
     in_pool bigint[] := ARRAY(SELECT pmid FROM medline._example WHERE model_id = model.id AND pmid = ANY (pmids));
     gone bigint[] := ARRAY(SELECT unnest(pmids) EXCEPT SELECT pmid FROM medline._citation WHERE pmid = ANY (pmids));
 BEGIN
@@ -31,32 +56,14 @@ BEGIN
     DELETE FROM medline._example WHERE pmid = ANY (pmids);
     DELETE FROM medline._document_vector WHERE pmid = ANY (gone);
     DELETE FROM medline._held_out WHERE pmid = ANY (gone);
-    FOR c IN SELECT * FROM medline._citation WHERE pmid = ANY (pmids) ORDER BY pmid LOOP
-        uis := ARRAY(SELECT ui FROM medline._heading WHERE pmid = c.pmid);
-        votes := cardinality(uis) > 0 AND num_nonnulls(c.title, c.abstract) > 0 AND (pool_has_room OR c.pmid = ANY (in_pool))
-            AND medline._passes_filters(c, (model.settings ->> 'since')::int,
-                                        ARRAY(SELECT lower(jsonb_array_elements_text(model.settings -> 'journals')))) IS TRUE
-            AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
-        c.journal := coalesce(c.journal, c.journal_abbreviation);
-        c.title := left(c.title, 100000);  -- no stored text may stop the queue by passing the limit of _words
-        c.abstract := left(c.abstract, 1000000);
-        folded := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
-        home := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
-        -- Most revisions leave the text alone, and writing to HNSW is dear.
-        DELETE FROM medline._document_vector WHERE model_id = model.id AND pmid = c.pmid
-            AND (shard = home AND embedding <#> folded < -0.9995) IS NOT TRUE;
-        IF folded IS NOT NULL THEN
-            INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, folded) ON CONFLICT DO NOTHING;
-        END IF;
-        IF votes THEN
-            INSERT INTO medline._example (model_id, pmid, uis, embedding, features)
-            SELECT model.id, c.pmid, uis, embedding, features
-            FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
-        ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
-            INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
-            SELECT c.pmid, ui, score, major, model.id
-            FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
-        END IF;
+    FOR c IN SELECT * FROM medline._abridged WHERE pmid = ANY (pmids) ORDER BY pmid LOOP
+        BEGIN
+            CALL medline._refresh_one(model, c, pool_has_room OR c.pmid = ANY (in_pool));
+        EXCEPTION WHEN data_exception OR program_limit_exceeded THEN  -- it would fail again, and stop the queue for good
+            DELETE FROM medline._document_vector WHERE pmid = c.pmid;
+            RETURN QUERY SELECT c.pmid, SQLERRM;
+        END;
     END LOOP;
 END $$;
-COMMENT ON PROCEDURE medline._refresh IS 'Brings the vectors, votes and suggestions of these citations up to date.';
+COMMENT ON FUNCTION medline._refresh IS
+    'Brings the vectors, votes and suggestions of these citations up to date. Returns those for which it cannot.';

@@ -25,7 +25,7 @@ FROM medline._current_ngram n
 LEFT JOIN medline._ngram_change c ON c.key = n.key AND c.build_id = (SELECT build_id FROM medline._current_build);
 COMMENT ON VIEW medline.ngram IS 'The candidate phrases of the last build, with their counts as of the last update.';
 
-CREATE MATERIALIZED VIEW IF NOT EXISTS medline._phrase_score AS
+CREATE MATERIALIZED VIEW medline._phrase_score AS
 WITH weights AS MATERIALIZED (
     SELECT words, array_agg(coalesce(value, 0) ORDER BY measure) AS x
     FROM generate_series(2, 3) words CROSS JOIN unnest('{s1,s2,s3,s4,s5,s6}'::text[]) measure
@@ -41,7 +41,7 @@ WITH weights AS MATERIALIZED (
 SELECT key, s1, s2, s3, s4, s5, s6, composite,
     cume_dist() OVER (PARTITION BY words * plain::int ORDER BY composite)::real AS percentile
 FROM scored;
-CREATE UNIQUE INDEX IF NOT EXISTS _phrase_score_key ON medline._phrase_score (key);
+CREATE UNIQUE INDEX ON medline._phrase_score (key);
 COMMENT ON MATERIALIZED VIEW medline._phrase_score IS 'The scores of Kim and Wilbur (2000), as of the last build.';
 COMMENT ON COLUMN medline._phrase_score.s1 IS 'Share of the documents that contain it.';
 COMMENT ON COLUMN medline._phrase_score.s2 IS 'Share of the documents with both its parts that contain it.';

@@ -13,6 +13,7 @@ BEGIN
         RAISE 'the phrases that this transaction sees have been replaced; start a new transaction'
             USING ERRCODE = 'serialization_failure';
     END IF;
+    PERFORM medline._require('phrase build');
     RETURN build.id;
 END $$;
 COMMENT ON FUNCTION medline._phrase_build IS 'The number of the current build, or an error.';

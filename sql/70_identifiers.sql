@@ -38,4 +38,4 @@ COMMENT ON FUNCTION medline._title_letters IS 'A title without case, accents, sp
 CREATE OR REPLACE FUNCTION medline._title_key(title text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN medline._key(medline._title_letters(title));
-COMMENT ON FUNCTION medline._title_key IS 'Its hash. If this changes, _citation_title must be rebuilt.';
+COMMENT ON FUNCTION medline._title_key IS 'The hash of those letters.';

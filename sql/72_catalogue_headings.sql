@@ -16,16 +16,27 @@ COMMENT ON FUNCTION medline._decisions IS 'The decisions on a record, also those
 CREATE OR REPLACE PROCEDURE medline.decide(catalogue text, record_id text, ui text, accepted boolean)
 LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO medline._decision AS d (catalogue, record_id, ui, accepted, title_key, decided_at)
-    SELECT r.catalogue, r.record_id, medline._descriptor_ui(decide.ui), decide.accepted, medline._title_key(title), clock_timestamp()
+    PERFORM medline._require('index of titles');
+    INSERT INTO medline._decision AS d (catalogue, record_id, ui, accepted, title, title_key, decided_at)
+    SELECT r.catalogue, r.record_id, medline._descriptor_ui(decide.ui), decide.accepted, title, medline._title_key(title),
+           clock_timestamp()
     FROM medline._record r WHERE (r.catalogue, r.record_id) = (decide.catalogue, decide.record_id)
     ON CONFLICT ON CONSTRAINT _decision_pkey DO UPDATE
-    SET (accepted, title_key, decided_at) = (excluded.accepted, excluded.title_key, excluded.decided_at);
+    SET (accepted, title, title_key, decided_at) = (excluded.accepted, excluded.title, excluded.title_key, excluded.decided_at);
     IF NOT FOUND THEN
         RAISE 'the catalogue "%" has no record "%"', catalogue, record_id USING ERRCODE = 'no_data_found';
     END IF;
 END $$;
 COMMENT ON PROCEDURE medline.decide IS 'Accepts or rejects a heading for a catalogue record.';
+
+CREATE OR REPLACE PROCEDURE medline._renew_title_keys()
+LANGUAGE sql
+BEGIN ATOMIC
+    UPDATE medline._decision SET title_key = medline._title_key(title) WHERE title IS NOT NULL;
+    UPDATE medline._record SET linked_through = NULL;
+    SELECT medline._link(catalogue) FROM medline._record GROUP BY catalogue;
+END;
+COMMENT ON PROCEDURE medline._renew_title_keys IS 'Redoes the decisions'' hashes of titles, and the links.';
 
 CREATE OR REPLACE FUNCTION medline._suggest_for(r medline._record) RETURNS jsonb
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 AS $$
@@ -37,7 +48,7 @@ BEGIN
     -- record needs a sure disease, a drug or treatment that its title names, or two sure headings from the life sciences.
     RETURN coalesce((
         SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
-        FROM medline.suggest_mesh(r.title, left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year)
+        FROM medline.suggest_mesh(left(r.title, 100000), left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year)
         JOIN medline._mesh USING (ui), concat(' ', array_to_string(tree_numbers, ' ')) branches
         HAVING r.biomedical OR sum(CASE WHEN score < 0.5 OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0
                                         WHEN branches ~ ' (C|F03)' THEN 2
@@ -52,6 +63,7 @@ RETURNS TABLE (ui text, name text, source text, score real, major boolean, accep
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 5 SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 BEGIN
+    PERFORM medline._require('index of titles');
     IF only_source IS NULL OR only_source = 'cataloguer' THEN
         RETURN QUERY
         SELECT coalesce(h.ui, medline._descriptor_named(h.name)), h.name, 'cataloguer', NULL::real, h.major, NULL::boolean
@@ -100,7 +112,7 @@ DECLARE
     pending text[] := ARRAY(SELECT medline._pending(r, left_out));
 BEGIN
     IF pending <> '{}' THEN  -- a score may have sunk since it was stored, as new citations came to vote
-        RETURN QUERY SELECT * FROM medline.explain_mesh(r.title, left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year)
+        RETURN QUERY SELECT * FROM medline.explain_mesh(left(r.title, 100000), left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year)
             WHERE ui = ANY (pending);
     END IF;
 END $$;

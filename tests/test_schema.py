@@ -56,6 +56,15 @@ def test_a_server_that_cannot_be_used_says_what_to_do(server, tmp_path):
     assert "hunter2" not in str(error.value)
 
 
+def test_a_hosts_own_version_of_pgvector(server, tmp_path):
+    url = server.url_of(server.clone())
+    with connect(url) as connection:
+        connection.execute("UPDATE pg_extension SET extversion = '0.8.0.google-3' WHERE extname = 'vector'")
+    with Index(url) as index:
+        index.load(corpus.write(tmp_path / "a.xml", corpus.articles(50)))
+        assert index.train(Training(dimensions=8)).documents == 50
+
+
 def test_users_views_outlive_upgrades_and_retraining(trained, cli):
     trained.sql(f"CREATE VIEW public.mine AS SELECT q.ui, v.* FROM ({QUERY}) q, medline.document_vector v")
     assert cli(trained, "db", "upgrade").exit_code == 0

@@ -1,4 +1,5 @@
 import itertools
+import random
 
 import brute_force
 import corpus
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from indexer import Training
 from indexer.db.connection import Lock
-from indexer.headings import store
+from indexer.headings import catch_up, store
 from indexer.phrases import recount
 
 PMIDS = st.integers(1, 8)
@@ -112,3 +113,35 @@ def test_phrases_are_rebuilt_once_a_twentieth_has_changed(index, tmp_path):
     assert (index.sql(query), index.status()["phrases_changed_share"]) == ([], 0.04)
     index.load(write(tmp_path / "c.xml", [article(204, "Brand new")]))
     assert (index.sql(query), index.status()["phrases_changed_share"]) == ([(5, True)], 0)
+
+
+def test_a_huge_load_is_taken_in_by_training_with_the_last_settings(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(catch_up, "RETRAIN_FROM", 100)
+    model = "SELECT id, documents, dimensions FROM medline.model"
+    trained.load(write(tmp_path / "a.xml", [*corpus.articles(110, 2000), *corpus.articles(200, 3000, indexed=False)]))
+    assert trained.sql(model) == [(1, 800, 24)]
+    trained.load(write(tmp_path / "b.xml", corpus.articles(400, 4000)))
+    assert trained.sql(model) == [(2, 1310, 24)]
+    assert trained.status()["pending_vectors"] == 0
+    assert trained.sql("SELECT count(*) FROM medline.document_vector") == [(1610,)]
+
+
+def test_an_endless_abstract_stops_neither_loading_nor_training(index, tmp_path):
+    words = ["".join(letters) for letters in itertools.product("bcdfghklmnprtvz", "aiou", repeat=2)] * 3
+    random.Random(0).shuffle(words := [f"{word}{number}x" for word in words for number in range(3)])
+    text = " ".join(words * 2)
+    assert len(text) > 400_000
+    endless = [article(n, "Asthma", text, [heading(corpus.HUMANS)]) for n in range(2000, 2004)]
+    index.load(write(tmp_path / "a.xml", [*corpus.articles(60), *endless[:3], article(3000, text * 5, text * 5)]))
+    index.train(Training(dimensions=8))
+    index.load(write(tmp_path / "b.xml", endless[3:]))
+    assert index.sql("SELECT count(*) FROM medline._example WHERE pmid >= 2000") == [(4,)]
+    assert index.status()["pending_vectors"] == 0
+
+
+def test_a_citation_that_fails_is_named_and_the_queue_goes_on(trained, tmp_path, caplog):
+    trained.sql("ALTER TABLE medline._suggestion ADD CHECK (1 / (pmid - 2001) IS NOT NULL)")
+    trained.load(write(tmp_path / "a.xml", corpus.articles(3, 2000, indexed=False)))
+    assert "PMID 2001 gets no vector and no suggestions: division by zero" in caplog.text
+    assert trained.sql("SELECT DISTINCT pmid FROM medline.suggestion ORDER BY 1") == [(2000,), (2002,)]
+    assert trained.status()["pending_vectors"] == 0

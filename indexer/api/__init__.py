@@ -11,6 +11,7 @@ from indexer.api.catalogue import Catalogue
 from indexer.api.phrases import PathLike, Phrases
 from indexer.db import late_indexes
 from indexer.db.connection import Database
+from indexer.db.recipes import Part
 from indexer.formats import texts
 from indexer.formats.records import Text
 from indexer.headings import suggest
@@ -92,9 +93,9 @@ class Index:
 
     def update(self) -> Updated:
         """Bring vectors, suggestions and phrase statistics up to date with the citations."""
-        from indexer.headings.refresh import refresh
+        from indexer.headings.catch_up import catch_up
 
-        vectors = refresh(self.database)
+        vectors = catch_up(self.database)
         if not self.sql("SELECT FROM medline._recount LIMIT 1"):  # spares a quiet night the import of Numba
             return Updated(vectors, 0, False)
         from indexer.phrases.recount import recount
@@ -103,7 +104,7 @@ class Index:
 
     def index_texts(self) -> None:
         """Build the full-text index of `search_documents`, unless it exists."""
-        late_indexes.ensure(self.database, late_indexes.SEARCH)
+        late_indexes.ensure(self.database, Part.SEARCH_INDEX)
 
     def status(self) -> dict[str, Any]:
         """Counts, lag, pending work, and the age of the model and the phrases."""

@@ -20,6 +20,7 @@ from indexer.catalogue.settings import Enriching
 from indexer.db import late_indexes
 from indexer.db.connection import Database
 from indexer.db.copy import json_of
+from indexer.db.recipes import Part
 from indexer.errors import InputError
 from indexer.formats import catalogues, marc, marc_files
 from indexer.formats.check_tags import CHECK_TAGS
@@ -75,7 +76,7 @@ def enrich(database: Database, source: Path, target: Path | None, options: Enric
         raise InputError("the output must be another file than the input")
     if not options.accepted_only:
         database.rows("SELECT medline._current()")
-    late_indexes.ensure(database, late_indexes.LINKING)
+    late_indexes.ensure(database, Part.TITLE_KEYS)
     done = Enriched()
     with (
         _replacing(target) as output,

@@ -10,6 +10,7 @@ from indexer import progress
 from indexer.db import late_indexes
 from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.db.copy import json_of
+from indexer.db.recipes import Part
 from indexer.errors import InputError
 from indexer.formats.catalogues import lists_serials
 from indexer.formats.records import CatalogueRecord
@@ -95,7 +96,7 @@ def _find(connection: Connection, relation: str) -> tuple[str, str, list[str]]:
 
 def _store(database: Database, name: str, fill: Callable[[Connection], object]) -> Linked:
     """The catalogue becomes what `fill` puts in the table `given`."""
-    late_indexes.ensure(database, late_indexes.LINKING)
+    late_indexes.ensure(database, Part.TITLE_KEYS)
     with database.locked(Lock.CATALOGUE) as connection, progress.step("Linking"), connection.transaction():
         connection.execute(f"CREATE TEMPORARY TABLE given ({GIVEN_COLUMNS}) ON COMMIT DROP")
         fill(connection)

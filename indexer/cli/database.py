@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -33,17 +34,12 @@ def sql(
 
 
 def _open_psql(url: str) -> None:
-    from psycopg import conninfo
+    from indexer.db.programs import login, program
 
-    from indexer.db.programs import program
-
-    target = {key: str(value) for key, value in conninfo.conninfo_to_dict(url).items()}
-    options = '-csearch_path="$user",public,medline ' + os.environ.get("PGOPTIONS", "")
-    environment = os.environ | {"PGOPTIONS": options}
-    if "password" in target:  # other users can read a command line
-        environment["PGPASSWORD"] = target.pop("password")
+    target, environment = login(url)
+    environment["PGOPTIONS"] = '-csearch_path="$user",public,medline ' + environment.get("PGOPTIONS", "")
     psql = program("psql") if url.startswith("postgresql://indexer@/") else shutil.which("psql") or program("psql")
-    os.execve(psql, ["psql", conninfo.make_conninfo(**target)], environment)
+    os.execve(psql, ["psql", target], environment)
 
 
 @app.command()
@@ -83,9 +79,26 @@ def index(database: DatabaseUrl = None) -> None:
 
 @app.command()
 def upgrade(database: DatabaseUrl = None) -> None:
-    """Bring the schema up to this program's version. Data and users' views are kept."""
-    from indexer.db import connection, schema
+    """Bring the database up to this program's version, and rebuild what is out of date. Data and users' views are kept."""
+    from indexer.api import upkeep
 
-    with connection.clear_errors(), connection.connect(connection.resolve(database)) as opened:
-        schema.upgrade(opened)
-    say(f"The schema is at revision {schema.REVISION}")
+    upkeep.upgrade(database)
+    say("The database is up to date")
+
+
+@app.command()
+def backup(file: Annotated[Path, typer.Argument(help="The file to write.")], database: DatabaseUrl = None) -> None:
+    """Save the database, models included, in one file."""
+    from indexer.db import backup, connection
+
+    backup.backup(file, connection.resolve(database))
+    say(f"Saved {file} ({file.stat().st_size / 1e6:,.1f} MB)")
+
+
+@app.command()
+def restore(file: Annotated[Path, typer.Argument(help="A backup.")], database: DatabaseUrl = None) -> None:
+    """Fill a new database from a backup, and upgrade it if need be."""
+    from indexer.api import upkeep
+
+    upkeep.restore(file, database)
+    say(f"Restored {file}")

@@ -21,7 +21,8 @@ def train(
         bool, typer.Option("--current-mesh", help="Learn only the descriptors of the loaded MeSH edition.")
     ] = False,
     hold_out: Annotated[
-        float, typer.Option(help="Citations to set aside for `evaluate`: a share below 1, or a number.")
+        float,
+        typer.Option(help="Citations to set aside for `evaluate`: a number, or a share below 1 (10,000 at most)."),
     ] = Training.hold_out,
     sample: Annotated[int, typer.Option(help="Most citations to learn from.")] = Training.sample,
     seed: Annotated[int, typer.Option(help="Of every random choice.")] = Training.seed,
@@ -53,6 +54,8 @@ def evaluate(
         f"Measured {len(result.cases):,} citations; left out {result.trained_on:,} that the model learned from"
         f" and {result.unindexed:,} without headings"
     )
+    if result.not_drawn:
+        say(f"Those were drawn at random; {result.not_drawn:,} more were not looked at")
     show(["group", "measure", "value", "low", "high"], result.measures, layout)
     if plot:
         result.plot(plot)

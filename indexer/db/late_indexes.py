@@ -1,20 +1,24 @@
 """Indexes that would slow every first load, and so are built only once something needs them."""
 
 from indexer import progress
-from indexer.db.connection import Database, Lock
-
-SEARCH = {"_citation_search": "USING gin (medline._lexemes(title, abstract))"}
-LINKING = {
-    "_citation_title": "(medline._title_key(title))",
-    "_citation_issn": "USING gin ((ARRAY[issn_print, issn_electronic, issn_linking]))",
-}
+from indexer.db import recipes
+from indexer.db.connection import Connection, Database, Lock, scalar
+from indexer.db.recipes import RECIPES, Part
 
 
-def ensure(database: Database, indexes: dict[str, str]) -> None:
+def ensure(database: Database, part: Part) -> None:
     """Readers go on meanwhile, and loads wait."""
-    if all(database.rows("SELECT to_regclass(%s)", [f"medline.{name}"])[0][0] for name in indexes):
-        return
+    with database.connection() as connection:
+        recipes.require(connection, part)
+        if all(scalar(connection, "SELECT to_regclass(%s)", [f"medline.{name}"]) for name in RECIPES[part].indexes):
+            return
     with database.locked(Lock.LOAD) as connection, progress.step("Indexing the citations"), connection.transaction():
-        for name, definition in indexes.items():
-            connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON medline._citation {definition}")
-        connection.execute("SET LOCAL default_statistics_target = 5; ANALYZE medline._citation")
+        build(connection, part)
+
+
+def build(connection: Connection, part: Part) -> None:
+    """The connection must hold Lock.LOAD, and be in a transaction."""
+    for name, definition in RECIPES[part].indexes.items():
+        connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON medline._citation {definition}")
+    connection.execute("SET LOCAL default_statistics_target = 5; ANALYZE medline._citation")
+    recipes.note_made(connection, part)

@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 import psycopg
 from psycopg import sql
 
+from indexer.db import recipes
 from indexer.db.connection import Connection, Database
 from indexer.db.copy import Copier, table
+from indexer.db.recipes import Part
 
 Columns = dict[str, Iterable[Any]]
+# Tells our partitions, attached or not, from users' tables: no way of copying a table takes its comment along.
+_MARK = "The rows of one model or build."
 
 
 class Family(NamedTuple):
@@ -20,6 +24,7 @@ class Family(NamedTuple):
     pointer: str  # the one-row table that names the owner in use
     column: str
     sentinel: str  # queries take the absence of this table's partition as the sign of a dropped owner
+    part: Part
 
     @property
     def names(self) -> dict[str, sql.Identifier]:
@@ -36,9 +41,10 @@ class Partition:
         self.execute(
             "CREATE TABLE {part} (LIKE {parent} INCLUDING COMMENTS INCLUDING STORAGE) WITH (toast_tuple_target = 8160);"
             "ALTER TABLE {part} ALTER {column} SET DEFAULT {owner};"
-            "COMMENT ON TABLE {part} IS 'The rows of one model or build.';"
+            "COMMENT ON TABLE {part} IS {mark};"
             + ("" if shard is None else "ALTER TABLE {part} ALTER shard SET DEFAULT {shard}"),
             column=sql.Identifier(family.column),
+            mark=_MARK,
         )
 
     def write(self, columns: Columns, packed: Collection[str] = ()) -> None:
@@ -82,8 +88,10 @@ def drop_unused(connection: Connection, family: Family) -> None:
     for (owner,) in unused:
         parts = connection.execute(
             """SELECT relname FROM pg_class c JOIN pg_attribute ON attrelid = c.oid AND attname = %s
-               WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r' AND relname ~ %s ORDER BY relname ^@ %s DESC""",
-            [family.column, rf"^[a-z_]+_{owner}(_\d+)?$", family.sentinel],
+               WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r' AND relname ~ %s
+                 AND obj_description(c.oid, 'pg_class') = %s
+               ORDER BY relname ^@ %s DESC""",
+            [family.column, rf"^_[a-z_]+_{owner}(_\d+)?$", _MARK, family.sentinel],
         ).fetchall()
         # A drop locks readers out while it waits, so it gives up at once and leaves the rest to a later run.
         with suppress(psycopg.errors.LockNotAvailable):
@@ -100,3 +108,4 @@ def switch(connection: Connection, family: Family, owner: int) -> None:
                INSERT INTO {pointer} VALUES (true, {owner}) ON CONFLICT (only_row) DO UPDATE SET {column} = {owner}"""
         ).format(**family.names, owner=owner)
     )
+    recipes.note_made(connection, family.part)

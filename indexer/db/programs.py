@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import platformdirs
+from psycopg import conninfo
 
 from indexer import progress
 from indexer.errors import DatabaseError
@@ -31,6 +32,13 @@ def program(name: str) -> Path:
                 "check the network, or set INDEXER_DATABASE_URL to a server of your own"
             )
     return prefix / "bin" / name
+
+
+def login(url: str) -> tuple[str, dict[str, str]]:
+    """The argument and the environment that take a program to a database. Other users can read a command line."""
+    target = {key: str(value) for key, value in conninfo.conninfo_to_dict(url).items()}
+    password = {"PGPASSWORD": target.pop("password")} if "password" in target else {}
+    return f"--dbname={conninfo.make_conninfo(**target)}", os.environ | password
 
 
 async def _install(prefix: Path) -> None:

@@ -25,8 +25,8 @@ _READ = """
     SELECT pmid, terms, named, year, medline._journal_key(journal), medline._journal_key(journal_abbreviation),
            (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
             FROM medline._heading h WHERE h.pmid = c.pmid)
-    FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._citation c USING (pmid),
-         medline._packed_terms(title, left(abstract, 1000000), coalesce(journal, journal_abbreviation), year)
+    FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._abridged c USING (pmid),
+         medline._packed_terms(title, abstract, journal, year)
     ORDER BY place"""
 
 
@@ -71,7 +71,7 @@ def choose(database: Database, training: Training) -> tuple[list[int], list[int]
     """The PMIDs to learn from, and those held out."""
     filters = asdict(training) | {"journals": [journal.lower() for journal in training.journals]}
     [[eligible]] = database.rows("SELECT count(*)" + _ELIGIBLE, filters)
-    held = round(training.hold_out * eligible if training.hold_out < 1 else training.hold_out)
+    held = training.held_out_of(eligible)
     if eligible - held < FEWEST_CITATIONS:
         raise InputError(
             f"training needs {FEWEST_CITATIONS} citations with headings; {eligible} are stored and pass the filters, "

@@ -1,8 +1,12 @@
 """Putting indexed citations that the model has not seen to it, and measuring its answers."""
 
-from collections.abc import Iterable, Iterator
+import heapq
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
+
+import xxhash
 
 from indexer import progress
 from indexer.db.connection import Database
@@ -16,6 +20,7 @@ from indexer.headings.report import Case, Measure
 from indexer.headings.settings import Method, Suggesting
 from indexer.headings.suggest import suggest
 
+MOST_CITATIONS = 50_000  # bounds time and memory; more would narrow no interval that anyone reads
 _LEAST_SCORE = 0.02  # of the candidates that curves and calibration look at
 
 
@@ -25,6 +30,7 @@ class Evaluation:
     cases: list[Case]  # one for each citation measured
     trained_on: int  # citations left out because the model learned from them
     unindexed: int  # citations left out because they have no headings
+    not_drawn: int  # citations beyond MOST_CITATIONS
 
     def plot(self, path: Path) -> None:
         """Draw the precision-recall and calibration curves."""
@@ -35,7 +41,7 @@ class Evaluation:
 
 def evaluate(database: Database, path: Path | None, method: Method | str) -> Evaluation:
     database.rows("SELECT medline._current()")
-    citations = list({c.pmid: c for c in read_citations(path)}.values() if path else _held_out(database))
+    citations, not_drawn = _draw(read_citations(path)) if path else _draw_held_out(database)
     truth = _descriptors(database, citations)
     [[learned]] = database.rows(
         """SELECT ARRAY(SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id)
@@ -63,7 +69,7 @@ def evaluate(database: Database, path: Path | None, method: Method | str) -> Eva
     frequency = database.rows("SELECT ui, documents FROM medline._label JOIN medline._current_model USING (model_id)")
     measures = report.report(measured, Hierarchy.from_tree_numbers(tree) if tree else None, dict(frequency))
     measures += report.summary("titles only", titles)
-    return Evaluation(measures, measured, len(indexed - fair), len(citations) - len(indexed))
+    return Evaluation(measures, measured, len(indexed - fair), len(citations) - len(indexed), not_drawn)
 
 
 def _answers(
@@ -77,14 +83,31 @@ def _answers(
     return zip(suggested, ({h.ui: h.score for h in answer.headings} for answer in candidates), strict=True)
 
 
-def _held_out(database: Database) -> Iterator[Citation]:
-    for pmid, title, abstract, journal, year, method, uis in database.rows(
-        """SELECT pmid, title, abstract, coalesce(journal, journal_abbreviation), year, indexing_method,
-                  ARRAY(SELECT ui FROM medline.heading h WHERE h.pmid = d.pmid)
-           FROM medline.held_out JOIN medline.document d USING (pmid) ORDER BY pmid"""
-    ):
+def _draw(citations: Iterable[Citation]) -> tuple[list[Citation], int]:
+    """At most MOST_CITATIONS in the order of their PMIDs, the same ones each time, and how many were passed over."""
+    read = count()
+    counted = (citation for citation, _ in zip(citations, read, strict=False))
+    drawn = heapq.nsmallest(MOST_CITATIONS, counted, lambda citation: xxhash.xxh3_64_intdigest(str(citation.pmid)))
+    last_copies = {citation.pmid: citation for citation in drawn}
+    return [last_copies[pmid] for pmid in sorted(last_copies)], next(read) - len(drawn)
+
+
+def _draw_held_out(database: Database) -> tuple[list[Citation], int]:
+    [[held_out]] = database.rows("SELECT count(*) FROM medline.held_out")
+    rows = database.rows(
+        """SELECT pmid, title, abstract, journal, year, (SELECT indexing_method FROM medline.document WHERE pmid = c.pmid),
+                  ARRAY(SELECT ui FROM medline.heading WHERE pmid = c.pmid)
+           FROM (SELECT pmid FROM medline.held_out ORDER BY hashint8(pmid) LIMIT %s) drawn JOIN medline._abridged c USING (pmid)
+           ORDER BY pmid""",
+        [MOST_CITATIONS],
+    )
+    citations = []
+    for pmid, title, abstract, journal, year, method, uis in rows:
         headings = [Heading(ui, "", False, []) for ui in uis]
-        yield Citation(pmid, 1, title, abstract, journal=journal, year=year, indexing_method=method, headings=headings)
+        citations.append(
+            Citation(pmid, 1, title, abstract, journal=journal, year=year, indexing_method=method, headings=headings)
+        )
+    return citations, max(held_out - MOST_CITATIONS, 0)
 
 
 def _descriptors(database: Database, citations: list[Citation]) -> dict[int, set[str]]:

@@ -31,8 +31,8 @@ def fold_in_the_rest(draft: store.Draft, dimensions: int) -> None:
         part = draft.partition("_document_vector", shard)
         insert = sql.SQL(
             """INSERT INTO {} (pmid, embedding)
-               SELECT * FROM (SELECT pmid, medline._fold({}, medline._words(left(concat_ws(' ', title, abstract), 1000000))) AS vector
-                              FROM medline._citation WHERE pmid = ANY(%b::bigint[]) OFFSET 0) folded
+               SELECT * FROM (SELECT pmid, medline._fold({}, medline._words(concat_ws(' ', title, abstract))) AS vector
+                              FROM medline._abridged WHERE pmid = ANY(%b::bigint[]) OFFSET 0) folded
                WHERE vector IS NOT NULL"""
         ).format(table(part.name), draft.id)
         [[pmids]] = draft.database.rows(

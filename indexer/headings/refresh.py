@@ -31,7 +31,8 @@ def refresh(database: Database) -> int:
 
 def _take_turn(database: Database) -> int:
     with database.locked(Lock.LOAD) as connection:
-        pmids = scalar(connection, "SELECT ARRAY(SELECT pmid FROM medline._stale ORDER BY 1 LIMIT %s)", [_TURN])
+        # The newest first: they are the ones that people wait for, and the best neighbours while the pool has room.
+        pmids = scalar(connection, "SELECT ARRAY(SELECT pmid FROM medline._stale ORDER BY 1 DESC LIMIT %s)", [_TURN])
         has_room = scalar(
             connection,
             """SELECT reltuples < greatest(%s, 2 * documents) FROM medline.model m, pg_class c
@@ -39,5 +40,7 @@ def _take_turn(database: Database) -> int:
             [SHARD_SIZE],
         )
         calls = ([array_of(batch), has_room] for batch in parallel.batched(pmids, _BATCH))
-        list(parallel.in_threads(partial(database.rows, "CALL medline._refresh(%s, %s)"), calls))
+        for skipped in parallel.in_threads(partial(database.rows, "SELECT * FROM medline._refresh(%s, %s)"), calls):
+            for pmid, cause in skipped:
+                progress.log.warning(f"PMID {pmid} gets no vector and no suggestions: {cause}")
     return len(pmids)

@@ -6,6 +6,8 @@ from enum import StrEnum
 
 from indexer.errors import InputError
 
+MOST_HELD_OUT_BY_SHARE = 10_000  # so many fix micro-F within 0.003; more would only be lost to learning
+
 
 class Method(StrEnum):
     RANKED = "ranked"
@@ -50,3 +52,6 @@ class Training:
             raise InputError("the seed must be from 0 to 2147483647")
         if self.sample < 10:
             raise InputError("the sample must be at least 10 citations")
+
+    def held_out_of(self, citations: int) -> int:
+        return round(min(self.hold_out * citations, MOST_HELD_OUT_BY_SHARE) if self.hold_out < 1 else self.hold_out)

@@ -7,13 +7,19 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from indexer import parallel
-from indexer.db import partitions
+from indexer.db import partitions, server
 from indexer.db.connection import Database, Lock, scalar
 from indexer.db.partitions import Columns, Family, Partition
+from indexer.db.recipes import Part
 from indexer.headings.settings import Training
 
-MODELS = Family(owners="_model", pointer="_current_model", column="model_id", sentinel="_term")
+MODELS = Family(owners="_model", pointer="_current_model", column="model_id", sentinel="_term", part=Part.MODEL)
 SHARD_SIZE = 1_000_000  # an HNSW index of this many builds within about 1.2 GB
+
+
+def current_settings(database: Database) -> Training:
+    [[settings]] = database.rows("SELECT settings FROM medline.model")
+    return Training(**settings)
 
 
 class Draft:
@@ -57,9 +63,8 @@ class Draft:
 
 def attach_vectors(part: Partition, column: str) -> None:
     # Vacuuming can damage an HNSW index before pgvector 0.8.4. There, dead entries stay until training builds a new one.
-    [[is_safe]] = part.database.rows(
-        "SELECT string_to_array(extversion, '.')::int[] >= '{0,8,4}' FROM pg_extension WHERE extname = 'vector'"
-    )
+    with part.database.connection() as connection:
+        is_safe = server.check(connection).version >= (0, 8, 4)
     part.execute(
         "ALTER TABLE {part} SET (parallel_workers = {helpers}, vacuum_index_cleanup = {cleanup})",
         helpers=parallel.cores() - 1,

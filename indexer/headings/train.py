@@ -7,9 +7,10 @@ from psycopg import sql
 from threadpoolctl import threadpool_limits
 
 from indexer import parallel, progress
-from indexer.db import partitions
+from indexer.db import partitions, recipes
 from indexer.db.connection import Database, Lock
 from indexer.db.copy import table
+from indexer.db.recipes import Part
 from indexer.db.vectors import vectors
 from indexer.errors import InputError
 from indexer.headings import classifiers, corpus, fusion, lsa, paper, profiles, refresh, rivals, store
@@ -32,6 +33,7 @@ def train(database: Database, training: Training) -> Trained:
         ThreadPoolExecutor(2) as beside,
         threadpool_limits(max(parallel.cores() // 2, 1)),
     ):
+        recipes.require(connection, Part.NAMES)
         partitions.drop_unused(connection, store.MODELS)
         pmids, held_out = corpus.choose(database, training)
         draft = store.Draft(database, training)

@@ -10,6 +10,7 @@ from indexer import progress
 from indexer.db import partitions
 from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.db.partitions import Columns, Family, Partition
+from indexer.db.recipes import Part
 from indexer.db.vectors import int_arrays
 from indexer.errors import InputError
 from indexer.phrases import candidates, ranking
@@ -20,7 +21,7 @@ from indexer.phrases.measure import Measured, measure
 from indexer.phrases.segments import Segmenter
 from indexer.phrases.statistics import Floats
 
-BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram")
+BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram", part=Part.PHRASES)
 
 
 @dataclass(frozen=True)
@@ -33,9 +34,7 @@ class Recipe:
 
     @classmethod
     def of_current_build(cls, database: Database) -> "Recipe":
-        query = (
-            "SELECT stop_words, gold, scores_only FROM medline._build WHERE id = (SELECT medline._phrase_build(false))"
-        )
+        query = "SELECT stop_words, gold, scores_only FROM medline._build JOIN medline._current_build ON id = build_id"
         [[stop_words, gold, scores_only]] = database.rows(query)
         return cls(stop_words, gold and Gold(set(zlib.decompress(gold).decode().split("\n")), set()), scores_only)
 

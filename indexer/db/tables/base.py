@@ -40,10 +40,3 @@ def pointer(owner: str, comment: str) -> None:
         required(f"{owner}_id", Integer, f"The {owner}."),
         CheckConstraint("only_row", name=f"_current_{owner}_only_row"),
     )
-
-
-table(
-    "_scripts",
-    "Which text of the functions and views is installed.",
-    key("digest", Code, "SHA-256 of the SQL scripts."),
-)

@@ -44,4 +44,5 @@ table(
     required("accepted", Boolean, "Whether the heading was accepted, or else rejected."),
     optional("title_key", BigInteger, "Hash of the record's title, by which it is known in another file."),
     required("decided_at", DateTime(timezone=True), "When.", server_default=text("now()")),
+    optional("title", Text, "That title, from which the hash can be made anew."),
 )

@@ -1,0 +1,77 @@
+"""Upgrading a database, and restoring one: its schema, and then whatever is derived and stale."""
+
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from indexer import parallel, progress
+from indexer.db import backup, late_indexes, recipes
+from indexer.db.connection import Database, Lock, clear_errors, connect, resolve
+from indexer.db.recipes import Part
+from indexer.db.upgrade import upgrade_schema
+
+_NAMES_AT_ONCE = 20_000  # MeSH records
+
+
+def upgrade(url: str | None = None) -> list[Part]:
+    """Returns the parts that were made anew. If it is stopped, the next run goes on with those that are left."""
+    url = resolve(url)
+    with clear_errors(), connect(url) as connection:
+        with progress.step("Upgrading the tables and functions"):
+            upgrade_schema(connection)
+        stale = recipes.stale(connection)
+    with closing(Database(url)) as database:
+        for place, part in enumerate(stale, 1):
+            progress.log.info(f"Rebuilding the {part} ({place} of {len(stale)})")
+            _REBUILDERS[part](database)
+    return stale
+
+
+def restore(file: Path, url: str | None = None) -> list[Part]:
+    """A backup of an earlier release, or from a server that stems otherwise, is upgraded too."""
+    backup.restore(file, resolve(url))
+    return upgrade(url)
+
+
+def _rebuild_names(database: Database) -> None:
+    with database.locked(Lock.LOAD) as connection, connection.transaction():
+        uis = [ui for (ui,) in connection.execute("SELECT ui FROM medline._mesh")]
+        connection.execute("TRUNCATE medline._name, medline._spelling")
+        recipes.note_made(connection, Part.NAMES)
+        with progress.step("Indexing names", len(uis)) as advance:
+            for done, batch in enumerate(parallel.batched(uis, _NAMES_AT_ONCE), 1):
+                connection.execute("CALL medline._index_names(%b)", [batch])
+                advance(done * _NAMES_AT_ONCE)
+        connection.execute("ANALYZE medline._name, medline._spelling")
+
+
+def _rebuild_search_index(database: Database) -> None:
+    with database.locked(Lock.LOAD) as connection, progress.step("Indexing the texts"), connection.transaction():
+        late_indexes.build(connection, Part.SEARCH_INDEX)
+
+
+def _rebuild_title_keys(database: Database) -> None:
+    with database.locked(Lock.LOAD) as connection, progress.step("Linking"), connection.transaction():
+        late_indexes.build(connection, Part.TITLE_KEYS)
+        connection.execute("CALL medline._renew_title_keys()")
+
+
+def _rebuild_phrases(database: Database) -> None:
+    from indexer.phrases.build import Recipe, build
+
+    build(database, Recipe.of_current_build(database))
+
+
+def _retrain(database: Database) -> None:
+    from indexer.headings import store, train
+
+    train.train(database, store.current_settings(database))
+
+
+_REBUILDERS: dict[Part, Callable[[Database], None]] = {
+    Part.NAMES: _rebuild_names,
+    Part.SEARCH_INDEX: _rebuild_search_index,
+    Part.TITLE_KEYS: _rebuild_title_keys,
+    Part.PHRASES: _rebuild_phrases,
+    Part.MODEL: _retrain,
+}
