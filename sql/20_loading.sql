@@ -36,7 +36,7 @@ BEGIN ATOMIC
     INSERT INTO medline._stale SELECT unnest(pmids) WHERE EXISTS (SELECT FROM medline._model) ON CONFLICT DO NOTHING;
     INSERT INTO medline._recount (pmid, title, abstract)
     SELECT wanted, title, abstract FROM unnest(pmids) wanted LEFT JOIN medline._citation ON pmid = wanted
-    WHERE EXISTS (SELECT FROM medline._current_build) ON CONFLICT DO NOTHING;
+    WHERE EXISTS (SELECT FROM medline._build) ON CONFLICT DO NOTHING;
 END;
 COMMENT ON PROCEDURE medline._queue IS 'Leaves work for `update` on citations that are about to change.';
 
