@@ -1,13 +1,16 @@
-"""Progress bars. They show only on a terminal, and only once the command line has asked for them."""
+"""Progress bars, which show only on a terminal and only for the command line, and messages about long waits."""
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+PATIENCE_SECONDS = 1  # a longer wait is explained
 log = logging.getLogger("indexer")
 visible = False
+command = "indexer"  # our name to those who wait for us
 
 
 @contextmanager
@@ -25,3 +28,20 @@ def step(description: str, total: float | None = None) -> Iterator[Callable[[flo
     else:
         yield lambda done: None
     log.debug("%s: %.1f s", description, time.perf_counter() - start)
+
+
+def restore_terminal() -> None:
+    """For a process that ends in the middle of a step, whose bar has hidden the cursor."""
+    if visible and sys.stderr.isatty():
+        print("\x1b[?25h", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def if_slow(message: Callable[[], str]) -> Iterator[None]:
+    """Say this once, unless the block ends soon."""
+    timer = threading.Timer(PATIENCE_SECONDS, lambda: log.warning(message()))
+    timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()

@@ -10,7 +10,8 @@ import typer
 from indexer import progress
 from indexer.cli import catalogue, database, demo, headings, ingest, phrases, serve, suggest
 from indexer.cli.options import DatabaseUrl, Scheduler
-from indexer.cli.output import printable
+from indexer.cli.output import printable, say
+from indexer.cli.signals import stopping_on_signals
 from indexer.errors import IndexerError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -40,8 +41,16 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+class _Messages(logging.Handler):
+    """Finds standard error anew each time, since a progress bar replaces it in order to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        say(record.getMessage())
+
+
 @app.callback()
 def _common(
+    context: typer.Context,
     database: DatabaseUrl = None,
     scheduler: Scheduler = None,
     verbose: Annotated[bool, typer.Option("--verbose", help="Report the time of each step.")] = False,
@@ -52,13 +61,15 @@ def _common(
         os.environ["INDEXER_DATABASE_URL"] = database
     logging.getLogger("psycopg").setLevel(logging.ERROR)  # its warnings repeat the error that follows
     progress.visible = True
-    progress.log.handlers = [logging.StreamHandler()]
+    progress.command = f"indexer {context.invoked_subcommand}"
+    progress.log.handlers = [_Messages()]
     progress.log.setLevel(logging.DEBUG if verbose else logging.INFO)
 
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # whatever the locale of a cron job
     try:
-        app(prog_name="indexer")
+        with stopping_on_signals():
+            app(prog_name="indexer")
     except (IndexerError, OSError) as error:
         sys.exit("indexer: " + printable(str(error)))

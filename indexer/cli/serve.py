@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import signal
 from typing import Annotated
 
 import typer
@@ -28,6 +29,7 @@ def serve(
 
     from indexer.web.app import create_app
     from indexer.web.guard import Policy
+    from indexer.web.protocol import UVICORN_OPTIONS
 
     token = os.environ.get("INDEXER_TOKEN") or secrets.token_urlsafe(18)
     with open_index(database) as index:
@@ -39,4 +41,6 @@ def serve(
     say(f"Serving on http://{host}:{port}/")
     if not os.environ.get("INDEXER_TOKEN"):
         say(f"The token for review decisions is {token}; set INDEXER_TOKEN to choose your own")
-    uvicorn.run(app, host=host, port=port, log_level="warning", server_header=False)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # uvicorn stops in good order only on the other two
+        signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))
+    uvicorn.run(app, host=host, port=port, **UVICORN_OPTIONS)

@@ -3,9 +3,8 @@
 import os
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
-from enum import IntEnum
-from functools import cache
+from contextlib import ExitStack, contextmanager
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 import psycopg
@@ -14,24 +13,17 @@ from psycopg.abc import Params, QueryNoTemplate
 from psycopg_pool import ConnectionPool
 
 from indexer import parallel
-from indexer.db import schema
+from indexer.db import poolers, schema, watched
 from indexer.db.embedded import EmbeddedServer
+from indexer.db.locks import Lock, try_lock
+from indexer.db.watched import WatchedConnection
 from indexer.errors import DatabaseError
+from indexer.parallel import cancellation
 
+__all__ = ["DEMO", "Connection", "Database", "Lock", "clear_errors", "connect", "resolve", "scalar", "try_lock"]
 Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
 DEMO = "demo"
 _PATIENCE = 60  # seconds to wait for a connection
-_OPTIONS: dict[str, Any] = {"autocommit": True, "client_encoding": "utf8", "fallback_application_name": "indexer"}
-
-
-class Lock(IntEnum):
-    """Work that only one process does at a time. Readers take none of these."""
-
-    LOAD = 1
-    MODEL = 2  # training, and updating a model's rows
-    SYNC = 3
-    UPDATE = 4
-    CATALOGUE = 5
 
 
 def resolve(url: str | None) -> str:
@@ -45,8 +37,18 @@ def resolve(url: str | None) -> str:
 
 
 def connect(url: str) -> Connection:
+    """A connection with a session of its own."""
+    with clear_errors(), ExitStack() as on_failure:
+        connection = on_failure.enter_context(_open(url))
+        poolers.require_own_session(connection, partial(_open, url))
+        connection.watch(url)
+        on_failure.pop_all()
+    return connection
+
+
+def _open(url: str) -> WatchedConnection:
     try:
-        return psycopg.connect(url, connect_timeout=10, **_OPTIONS)
+        return WatchedConnection.connect(url, **watched.options())
     except psycopg.ProgrammingError:
         # The driver's message would quote the URL, password and all.
         raise DatabaseError("the database URL must look like postgresql://user:password@host/name") from None
@@ -73,23 +75,25 @@ class Database:
 
     def __init__(self, url: str | None = None, reading_seconds: float | None = None) -> None:
         """With `reading_seconds`, its connections only read, and neither run nor wait for longer."""
+        self.url = url = resolve(url)
 
-        def restrict(connection: Connection) -> None:
+        def prepare(connection: WatchedConnection) -> None:
+            connection.watch(url)
             if reading_seconds:
                 connection.execute(
                     f"SET default_transaction_read_only = on; SET statement_timeout = {int(reading_seconds * 1000)}"
                 )
 
-        self.url = resolve(url)
         with clear_errors(), connect(self.url) as connection:
             schema.require(connection)
-        self._pool: ConnectionPool[Connection] = ConnectionPool(
+        self._pool: ConnectionPool[WatchedConnection] = ConnectionPool(
             self.url,
-            kwargs=_OPTIONS,
+            connection_class=WatchedConnection,
+            kwargs=watched.options(),
             min_size=1,
             max_size=2 * parallel.cores() + 4 if reading_seconds else 64,
             check=ConnectionPool.check_connection,
-            configure=restrict,
+            configure=prepare,
             timeout=min(reading_seconds, 2) if reading_seconds else _PATIENCE,
             reconnect_timeout=2,  # or the waits between tries grow to minutes
             open=True,
@@ -105,6 +109,7 @@ class Database:
 
     @contextmanager
     def connection(self) -> Iterator[Connection]:
+        cancellation.check()
         with clear_errors(), self._pool.connection() as connection:
             yield connection
 
@@ -116,8 +121,11 @@ class Database:
     @contextmanager
     def locked(self, lock: Lock) -> Iterator[Connection]:
         """A connection that holds `lock`, which ends with it."""
-        with clear_errors(), connect(self.url) as connection:
-            connection.execute("SELECT pg_advisory_lock(%s, %s)", [schema.LOCK_SPACE, lock.value])
+        cancellation.check()
+        with clear_errors(), _open(self.url) as connection:
+            connection.watch(self.url)
+            connection.execute("SELECT pg_advisory_lock(%s, %s)", lock.key)
+            schema.require(connection)  # it may have been upgraded while we waited
             yield connection
             connection.execute("SELECT pg_advisory_unlock_all()")  # closing would release it too, but a moment later
 
@@ -130,10 +138,6 @@ class Database:
 @cache
 def _of_worker(url: str) -> Database:
     return Database(url)
-
-
-def try_lock(connection: Connection, lock: Lock) -> bool:
-    return bool(scalar(connection, "SELECT pg_try_advisory_lock(%s, %s)", [schema.LOCK_SPACE, lock.value]))
 
 
 def scalar(connection: Connection, query: QueryNoTemplate, parameters: Params | None = None) -> Any:

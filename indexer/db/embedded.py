@@ -18,11 +18,14 @@ from urllib.parse import quote
 import platformdirs
 from psycopg import pq
 
+from indexer import progress
+from indexer.db.file_locks import file_lock
 from indexer.db.programs import program
 from indexer.errors import DatabaseError
 
 SERVICE_ACCOUNT = "medline-indexer"
 START_SECONDS = 600  # recovery after a crash replays up to max_wal_size of log
+_STATUS_LINE = 7  # of postmaster.pid, from 0
 
 
 def home_folder() -> Path:
@@ -50,29 +53,39 @@ class EmbeddedServer:
     def start(self) -> None:
         if self.is_running():
             return
-        import filelock
-
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with filelock.FileLock(self.home / "server.lock", mode=0o600):
+        with file_lock(self.home / "server.lock", "starting the embedded server"):
             if not self.data.exists():
                 self._create()
-            if not os.path.lexists(self.sockets):
-                _make_private_folder(self.sockets)
-            deadline, failures = time.monotonic() + START_SECONDS, 0
-            while not self.is_running():
-                if failures == 5 or time.monotonic() > deadline:
-                    cause = " ".join(self.log.read_text(errors="replace").splitlines()[-2:])
-                    raise DatabaseError(f"the embedded server did not start: {cause} (see {self.log})")
-                if not self._has_postmaster():
-                    self._clear_crash()
-                    failures += not self._launch()
-                else:
-                    time.sleep(0.1)
+            with progress.if_slow(lambda: f"Waiting for the embedded server to start (see {self.log})"):
+                self._bring_up()
 
     def stop(self) -> None:
         if self._has_postmaster():
-            _run(self.data, "pg_ctl", "stop", "--mode=fast", f"--timeout={START_SECONDS}")
+            with progress.if_slow(lambda: f"Waiting for the embedded server to stop (see {self.log})"):
+                _run(self.data, "pg_ctl", "stop", "--mode=fast", f"--timeout={START_SECONDS}")
         shutil.rmtree(self.sockets, ignore_errors=True)
+
+    def _bring_up(self) -> None:
+        deadline, failures = time.monotonic() + START_SECONDS, 0
+        while not self.is_running():
+            if failures == 5 or time.monotonic() > deadline:
+                cause = " ".join(self.log.read_text(errors="replace").splitlines()[-2:])
+                raise DatabaseError(f"the embedded server did not start: {cause} (see {self.log})")
+            if not self._has_postmaster():
+                self._clear_crash()
+                failures += not self._launch()
+            elif self._has_lost_socket():  # PostgreSQL makes it only when it starts
+                progress.log.warning(
+                    f"The embedded server's socket has gone from {self.sockets}; "
+                    "restarting the server, which ends any session that is still open"
+                )
+                self.stop()
+            else:
+                time.sleep(0.1)
+
+    def _has_lost_socket(self) -> bool:
+        return not (self.sockets / ".s.PGSQL.5432").is_socket() and self._pid_file_line(_STATUS_LINE) == "ready"
 
     def _check_sockets(self) -> None:
         found = self.sockets.lstat()
@@ -95,6 +108,9 @@ class EmbeddedServer:
         draft.rename(self.data)
 
     def _launch(self) -> bool:
+        if not os.path.lexists(self.sockets):
+            _make_private_folder(self.sockets)
+        self._check_sockets()
         private = ["-h", "", "-p", "5432", "-k", str(self.sockets), "-c", "unix_socket_permissions=0700"]
         try:
             _run(self.data, "pg_ctl", "start", "-l", self.log.name, f"-t{START_SECONDS}", "-o", shlex.join(private))
@@ -111,10 +127,14 @@ class EmbeddedServer:
         servers = (p for p in psutil.process_iter(["name", "cwd"]) if p.info["name"] == "postgres")
         return [process for process in servers if process.info["cwd"] == str(self.data)]
 
-    def _has_postmaster(self) -> bool:
+    def _pid_file_line(self, number: int) -> str | None:
         try:
-            pid = (self.data / "postmaster.pid").read_text().partition("\n")[0]
-        except FileNotFoundError:
+            return (self.data / "postmaster.pid").read_text().splitlines()[number].strip()
+        except (FileNotFoundError, IndexError):
+            return None
+
+    def _has_postmaster(self) -> bool:
+        if not (pid := self._pid_file_line(0)):
             return False
         return any(str(process.pid) == pid for process in self._processes())
 

@@ -13,6 +13,7 @@ from starlette.staticfiles import StaticFiles
 from indexer import progress
 from indexer.api import Index
 from indexer.errors import DatabaseError, IndexerError
+from indexer.parallel import cancellation
 from indexer.web import annif, pages, reconcile, routes
 from indexer.web.guard import Guard, Policy, problem
 
@@ -60,6 +61,7 @@ def _explain(error: Exception) -> tuple[int, str]:
         case DatabaseError(sqlstate=state):
             if status := _STATUSES.get(state or "") or _STATUSES.get((state or "")[:2]):
                 return status, str(error)
-            progress.log.warning(f"The database did not answer: {error}")  # the cause may name hosts and roles
+            if not cancellation.current().cancelled:
+                progress.log.warning(f"The database did not answer: {error}")  # the cause may name hosts and roles
             return 503, "the database is busy or out of reach, or the query took too long"
     return 400, str(error)

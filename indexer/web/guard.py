@@ -1,5 +1,6 @@
 """What every request must pass: it is meant for us, comes from no other site, is not too large, and finds room."""
 
+import asyncio
 import ipaddress
 from collections.abc import Sequence
 from contextlib import suppress
@@ -10,6 +11,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from indexer.parallel import cancellation
 
 MAX_BODY_BYTES = 4 << 20
 MAX_IN_FLIGHT = 40  # as many as there are threads to answer them
@@ -71,16 +74,26 @@ class Guard:
                 return await body(scope, receive, send_safely)
             if self._in_flight >= MAX_IN_FLIGHT:
                 return await problem(503, "too many requests at once")(scope, receive, send_safely)
-            waiting: list[Message] = [{"type": "http.request", "body": body}]
-
-            async def replay() -> Message:
-                return waiting.pop() if waiting else await receive()
-
             self._in_flight += 1
             try:
-                await self._app(scope, replay, send_safely)
+                await self._answer(scope, body, receive, send_safely)
             finally:
                 self._in_flight -= 1
+
+    async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        """The work is called off if the client leaves, which is all that `receive` has left to tell."""
+        waiting: list[Message] = [{"type": "http.request", "body": body}]
+        departure = asyncio.ensure_future(receive())
+
+        async def replay() -> Message:
+            return waiting.pop() if waiting else await asyncio.shield(departure)
+
+        with cancellation.within(cancellation.Scope(cancellation.PROCESS)) as work:
+            departure.add_done_callback(lambda _: work.cancel())
+            try:
+                await self._app(scope, replay, send)
+            finally:
+                departure.cancel()
 
     def _refusal(self, method: str, headers: Headers, invited: bool) -> Response | None:
         host, origin = headers.get("host", ""), headers.get("origin")

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from indexer.api import Text
 from indexer.catalogue import review
 from indexer.headings.settings import Method
+from indexer.parallel import cancellation
 from indexer.web.common import Limit, Pmid, Reader, Storable, records
 
 router = APIRouter(prefix="/v1", tags=["medline-indexer"])
@@ -93,7 +94,8 @@ def pending(index: Reader, limit: Annotated[int, Query(ge=0, le=50)] = 10) -> li
 
 @router.post("/decisions", status_code=204, dependencies=[Depends(_authorised)])
 def decide(decision: Decision, index: Reader) -> None:
-    with index.database.transaction() as connection:
+    # It is stored even if the reviewer has already left the page.
+    with cancellation.within(cancellation.PROCESS), index.database.transaction() as connection:
         connection.execute("SET TRANSACTION READ WRITE")
         connection.execute(
             "CALL medline.decide(%(catalogue)s, %(record_id)s, %(ui)s, %(accepted)s)", decision.model_dump()

@@ -1,18 +1,13 @@
 """Ordered maps that hold only a few items at a time: over this machine's cores, or over a Dask cluster."""
 
-import gc
-import os
 import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import chain, islice
 from typing import Any, TypeVar
-
-import loky
 
 from indexer.errors import IndexerError
 
@@ -23,6 +18,8 @@ _cluster: Any = None
 
 @cache
 def cores() -> int:
+    import loky  # here, as the executors are, since every command imports this package
+
     return int(loky.cpu_count())
 
 
@@ -62,7 +59,9 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
     if first < 2:
         yield from map(work, items)
         return
-    with ThreadPoolExecutor(threads or cores()) as executor:
+    from indexer.parallel.executors import Threads
+
+    with Threads(threads or cores()) as executor:
         yield from _in_order(lambda item: executor.submit(work, item), threads or cores(), items)
 
 
@@ -80,13 +79,9 @@ def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item
         return map(work, items)
     if _cluster:
         return _on_cluster(work, items)
-    executor = loky.get_reusable_executor(cores(), initializer=_prepare_worker)
-    return _in_order(partial(executor.submit, work), cores(), items)
+    from indexer.parallel.executors import Processes
 
-
-def _prepare_worker() -> None:
-    os.nice(10)  # all results pass through one writer, which should never wait for a core
-    gc.set_threshold(100_000)  # records hold no cycles
+    return _in_order(partial(Processes(cores()).submit, work), cores(), items)
 
 
 def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
