@@ -9,15 +9,18 @@ import numpy as np
 from indexer import progress
 from indexer.db import partitions
 from indexer.db.connection import Connection, Database, Lock, scalar
+from indexer.db.locks import lock_until_commit
 from indexer.db.partitions import Columns, Family, Partition
 from indexer.db.vectors import int_arrays
 from indexer.errors import InputError
 from indexer.phrases import candidates, ranking
+from indexer.phrases.candidates import LONGEST
 from indexer.phrases.corpus import Chunks
 from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Tally
 from indexer.phrases.gold import Gold
 from indexer.phrases.measure import Measured, measure
 from indexer.phrases.segments import Segmenter
+from indexer.phrases.snapshot import Snapshot, snapshot
 from indexer.phrases.statistics import Floats
 
 BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram")
@@ -54,45 +57,60 @@ class Built:
 
 
 def build(database: Database, recipe: Recipe) -> Built:
-    with database.locked(Lock.LOAD) as connection:  # the passes must all see the same texts
+    """Loads go on meanwhile, but for a moment at each end. What they change is left in the queue, for `update`."""
+    with database.locked(Lock.PHRASES) as connection:
         partitions.drop_unused(connection, BUILDS)
-        segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
-        [[total]] = database.rows("SELECT count(*) FROM medline._citation")
-        if not total:
-            raise InputError("there are no citations to find phrases in; load some with `indexer load`")
-        number = recipe.store(connection)
-        ngrams, changes, postings = (
-            Partition(database, BUILDS, number, name) for name in ("_ngram", "_ngram_change", "_document_phrases")
-        )
-
-        def post(tally: Tally) -> None:
-            if not recipe.scores_only:
-                postings.write(postings_of(tally), packed=["ids"])
-
-        with progress.step("Finding candidates"):
-            units = candidates.find(segmenter, Chunks.sample(database, total))
-        with progress.step("Counting", total) as advance:
-            measured = measure(segmenter, units, Chunks(database, advance=advance), post)
-        with progress.step("Scoring"):
-            gold = recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only)
-            six = measured.scores(gold.without(recipe.stop_words))
-            ranked = (
-                ranking.unlearned(measured, gold) if recipe.scores_only else ranking.rank(database, measured, six, gold)
-            )
-        with progress.step("Storing"):
-            ngrams.write(_columns(measured, six, ranked))
-            ngrams.attach(
-                "(phrase)",
-                *([] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]),
-                primary_key="key",
-            )
-            changes.attach(primary_key="key")
-            postings.attach("USING gin (ids)", primary_key="pmid")
-        with progress.step("Refreshing the scores"), connection.transaction():
-            connection.execute("UPDATE medline._build SET documents = %s WHERE id = %s", [measured.documents, number])
-            partitions.switch(connection, BUILDS, number)
-            connection.execute("DELETE FROM medline._recount; CALL medline.refresh_phrase_scores()")
+        with connection.transaction():
+            lock_until_commit(connection, Lock.LOAD)  # every later load sees a build, and queues its changes
+            if not scalar(connection, "SELECT EXISTS (SELECT FROM medline._citation)"):
+                raise InputError("there are no citations to find phrases in; load some with `indexer load`")
+            number = recipe.store(connection)
+        with snapshot(database) as citations:
+            built = _fill(database, citations, number, recipe)
+            with progress.step("Refreshing the scores"), connection.transaction():
+                connection.execute("UPDATE medline._build SET documents = %s WHERE id = %s", [built.documents, number])
+                partitions.switch(connection, BUILDS, number)
+                connection.execute("CALL medline.refresh_phrase_scores()")
+                lock_until_commit(connection, Lock.LOAD)
+                citations.requeue(connection)
         connection.execute("SET default_statistics_target = 3; ANALYZE medline._phrase_score")
+    return built
+
+
+def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) -> Built:
+    segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
+    [[total]] = citations.rows("SELECT count(*) FROM medline._citation")
+    ngrams, changes, postings = (
+        Partition(database, BUILDS, number, name) for name in ("_ngram", "_ngram_change", "_document_phrases")
+    )
+
+    def post(tally: Tally) -> None:
+        if not recipe.scores_only:
+            postings.write(postings_of(tally), packed=["ids"])
+
+    with progress.step("Finding candidates"):
+        units = candidates.find(segmenter, Chunks.sample(citations, total))
+    with progress.step("Counting", total) as advance:
+        measured = measure(segmenter, units, Chunks(citations, advance=advance), post)
+    if overlong := measured.overlong:
+        progress.log.warning(
+            f"Left out {len(overlong):,} phrases of over {LONGEST} characters, such as {overlong[0][:40]}…"
+        )
+    with progress.step("Scoring"):
+        gold = recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only)
+        six = measured.scores(gold.without(recipe.stop_words))
+        ranked = (
+            ranking.unlearned(measured, gold) if recipe.scores_only else ranking.rank(database, measured, six, gold)
+        )
+    with progress.step("Storing"):
+        ngrams.write(_columns(measured, six, ranked))
+        ngrams.attach(
+            "(phrase)",
+            *([] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]),
+            primary_key="key",
+        )
+        changes.attach(primary_key="key")
+        postings.attach("USING gin (ids)", primary_key="pmid")
     return Built(measured.documents, len(measured.candidates), len(gold.terms), ranked.scores is not None)
 
 

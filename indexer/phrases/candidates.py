@@ -16,6 +16,7 @@ from indexer.phrases.keys import Keys, KeyTable, Places
 from indexer.phrases.segments import Gap, Role, Segmented, Segmenter
 
 FEWEST_DOCUMENTS = 3
+LONGEST = 600  # characters, of up to 4 bytes each; an entry of a B-tree holds about 2,700 bytes
 MOST_UNITS = 2_000_000  # bounds memory; past it, a phrase needs more occurrences
 _COUNTED = np.dtype([("key", np.int64), ("count", np.int16)])
 _BOUNDS = np.arange(-31, 32, dtype=np.int64) << 58

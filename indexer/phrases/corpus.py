@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from indexer.db.connection import Database
 from indexer.phrases.segments import Segmented, Segmenter
+from indexer.phrases.snapshot import Snapshot
 
 CHUNK = 2048
 SAMPLE = 1_000_000  # citations enough to find the candidates in
@@ -22,12 +23,12 @@ class Document(NamedTuple):
 class Chunks:
     """Can be gone through more than once. With `one_in`, it is a fixed sample."""
 
-    database: Database
+    database: Database | Snapshot
     one_in: int = 1
     advance: Callable[[float], None] = lambda done: None
 
     @classmethod
-    def sample(cls, database: Database, total: int) -> "Chunks":
+    def sample(cls, database: Database | Snapshot, total: int) -> "Chunks":
         return cls(database, math.ceil(total / SAMPLE))
 
     def __iter__(self) -> Iterator[list[Document]]:

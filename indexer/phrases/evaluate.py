@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from indexer import plotting, progress
 from indexer.db.connection import Database
@@ -73,7 +74,7 @@ def evaluate(database: Database, gold: Gold | None) -> list[Result]:
         others = {"score": np.array([learned.get(phrase, 0) for phrase in whole.phrases])} if learned else {}
         others |= baselines.every(whole, is_gold, segmenter, sample)
     stored = {(words, name): value for words, name, value in database.rows("TABLE medline.phrase_coefficient")}
-    with progress.step("Refitting"):
+    with progress.step("Refitting"), threadpool_limits(1):  # on such small products, BLAS's threads would only spin
         tasks = [_tasks(measured, terms) for measured in (whole, *halves)]
         return [
             result

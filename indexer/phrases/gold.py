@@ -8,6 +8,7 @@ from pathlib import Path
 from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import word_lists
+from indexer.phrases.candidates import LONGEST
 from indexer.phrases.segments import LINKS, normalise
 
 _OF = re.compile(r"(.+?) of (?:the )?(.+)")
@@ -52,7 +53,7 @@ def variant_keys(database: Database, phrases: Sequence[str]) -> list[str]:
     vocabulary = list(set(" ".join(phrases).split()))
     [[stems]] = database.rows(
         "SELECT ARRAY(SELECT array_to_string(medline._words(word || ' '), '') FROM unnest(%b::text[]) word)",
-        [vocabulary],
+        [[word if len(word) <= LONGEST else "" for word in vocabulary]],  # the server refuses a huge one
     )
     stem = {word: found or word for word, found in zip(vocabulary, stems, strict=True)} | {link: link for link in LINKS}
     turned = (_OF.sub(r"\2 \1", phrase) if " of " in phrase else phrase for phrase in phrases)

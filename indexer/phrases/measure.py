@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from indexer import parallel
 from indexer.phrases import statistics
-from indexer.phrases.candidates import FEWEST_DOCUMENTS, Units
+from indexer.phrases.candidates import FEWEST_DOCUMENTS, LONGEST, Units
 from indexer.phrases.corpus import Document
 from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Counter, Counts, Tally
 from indexer.phrases.segments import Segmenter
@@ -26,10 +26,23 @@ class Measured:
     cooccurrences: Counts
 
     @cached_property
-    def candidates(self) -> NDArray[np.intp]:
+    def _frequent(self) -> NDArray[np.intp]:
         first = self.units.parts.first
         is_phrase = (first != np.arange(len(first))) & self.units.plain[first]
         return np.flatnonzero(is_phrase & (self.counts[:, DOCUMENTS] >= FEWEST_DOCUMENTS))
+
+    @cached_property
+    def _fits(self) -> NDArray[np.bool_]:
+        return np.fromiter(map(len, self.units.phrases[self._frequent]), np.intp) <= LONGEST
+
+    @cached_property
+    def candidates(self) -> NDArray[np.intp]:
+        return self._frequent[self._fits]
+
+    @property
+    def overlong(self) -> list[str]:
+        """The phrases that only their length keeps from being candidates."""
+        return self.units.phrases[self._frequent[~self._fits]].tolist()
 
     @cached_property
     def phrases(self) -> list[str]:

@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
+from indexer import parallel
 from indexer.db.connection import Database
 from indexer.phrases import contexts, features
 from indexer.phrases.counts import ENDS, OCCURRENCES
@@ -107,7 +109,9 @@ def _learn(
         return np.hstack([corpus.features(rows), gold.features(rows, hidden)])
 
     log_odds = np.zeros(len(labels))
-    for fold in range(FOLDS):
+    openmp = ThreadpoolController().select(user_api="openmp")
+
+    def score(fold: int) -> None:
         lessons = {other: np.flatnonzero(sampled & (gold.folds == other)) for other in range(FOLDS) if other != fold}
         model = HistGradientBoostingClassifier(
             max_iter=220,
@@ -118,11 +122,15 @@ def _learn(
             early_stopping=False,
             random_state=0,
         )
-        model.fit(
-            np.vstack([table(rows, {fold, other}) for other, rows in lessons.items()]),
-            labels[np.concatenate([*lessons.values()])],
-        )
         scored = np.flatnonzero(gold.folds == fold)
-        for rows in np.array_split(scored, -(-len(scored) // 100_000)) if len(scored) else ():
-            log_odds[rows] = model.decision_function(table(rows, {fold}))
+        # OpenMP's threads spin while they wait for each other, which on a busy machine takes many times the work itself.
+        with openmp.limit(limits=1):  # holds for this thread alone
+            model.fit(
+                np.vstack([table(rows, {fold, other}) for other, rows in lessons.items()]),
+                labels[np.concatenate([*lessons.values()])],
+            )
+            for rows in np.array_split(scored, -(-len(scored) // 100_000)) if len(scored) else ():
+                log_odds[rows] = model.decision_function(table(rows, {fold}))
+
+    list(parallel.in_threads(score, range(FOLDS)))
     return 1 / (1 + np.exp(-log_odds) / chance)

@@ -6,7 +6,8 @@ import numpy as np
 from psycopg import sql
 
 from indexer import progress
-from indexer.db.connection import Connection, Database, Lock
+from indexer.db import partitions
+from indexer.db.connection import Connection, Database, Lock, scalar, try_lock
 from indexer.db.copy import Copier, array_of, table
 from indexer.phrases import build
 from indexer.phrases.corpus import CHUNK, Document, segment
@@ -21,6 +22,13 @@ _COUNTS = ["document_count", "occurrence_count", "end_count", "cooccurrence_coun
 def recount(database: Database) -> tuple[int, bool]:
     """Returns how many texts had changed, and whether the phrases were rebuilt."""
     with database.locked(Lock.LOAD) as connection:
+        if not try_lock(connection, Lock.PHRASES):
+            progress.log.info("The phrases are being built; the first update after that will count the changed texts")
+            return 0, False
+        if not scalar(connection, "SELECT EXISTS (SELECT FROM medline._current_build)"):  # the first was broken off
+            partitions.drop_unused(connection, build.BUILDS)
+            connection.execute("DELETE FROM medline._recount")
+            return 0, False
         connection.execute(
             """DELETE FROM medline._recount r WHERE (title, abstract) IS NOT DISTINCT FROM
                    ((SELECT title FROM medline._citation WHERE pmid = r.pmid),
