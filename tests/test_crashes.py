@@ -7,14 +7,14 @@ import signal
 import subprocess
 import sys
 import threading
-import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
 import corpus
 import nlm_site
 import psutil
 import pytest
 from conftest import Server
+from waiting import WAITERS, sessions, until
 
 from indexer import IndexerError, Training
 from indexer.db.connection import connect
@@ -31,6 +31,19 @@ STORED = [
 ]
 READS = "SELECT (SELECT count(*) FROM medline.suggest_mesh('Asthma and wheeze')), (SELECT count(*) FROM medline.phrase_score)"
 VERBS = ["load", "sync", "update", "train"]
+# Counts the statements that write. Once the count is positive, each waits for as long as the test holds the gate's lock.
+GATE = """
+    CREATE SEQUENCE public.writes MINVALUE -1000000 START 1;
+    CREATE FUNCTION public.pass() RETURNS void LANGUAGE sql
+        AS $$ SELECT pg_advisory_xact_lock_shared(1) WHERE nextval('public.writes') > 0 $$;
+    CREATE FUNCTION public.on_write() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); RETURN NULL; END $$;
+    CREATE FUNCTION public.on_ddl() RETURNS event_trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM public.pass(); END $$;
+    DO $$ DECLARE name regclass; BEGIN
+        FOR name IN SELECT oid FROM pg_class WHERE relnamespace = 'medline'::regnamespace AND relkind IN ('r', 'p') LOOP
+            EXECUTE format('CREATE TRIGGER gate BEFORE INSERT OR UPDATE OR DELETE ON %s EXECUTE FUNCTION public.on_write()', name);
+        END LOOP;
+    END $$;
+    CREATE EVENT TRIGGER gate ON ddl_command_start EXECUTE FUNCTION public.on_ddl()"""
 
 
 def pytest_generate_tests(metafunc):
@@ -62,19 +75,37 @@ class Stage:
         }  # fmt: skip
         self.expected = {}
 
+    def clone(self, verb):
+        name = self.server.clone(self.pending if verb == "update" else self.template)
+        with connect(self.server.url_of(name)) as connection:
+            connection.execute(GATE)
+        return name
+
     def start(self, verb, name=None, **options):
-        name = name or self.server.clone(self.pending if verb == "update" else self.template)
+        name = name or self.clone(verb)
         command = [sys.executable, "-m", "indexer", "--database", self.server.url_of(name), verb, *self.arguments[verb]]
         return name, subprocess.Popen(command, start_new_session=True, stderr=subprocess.PIPE, text=True, **options)
 
     def finish(self, verb, name=None):
-        began = time.monotonic()
         name, process = self.start(verb, name)
         assert process.wait() == 0, process.stderr.read()
-        seconds = time.monotonic() - began
         with self.server.open(name) as index:
+            [[writes]] = index.sql("SELECT last_value FROM public.writes")
             score = next(row.value for row in index.evaluate().measures if row.measure == "micro_f")
-            return seconds, list(map(index.sql, STORED)), score
+            return writes, list(map(index.sql, STORED)), score
+
+    @contextmanager
+    def halted(self, verb, name, share):
+        """The command, alive, with this share of its writes behind it and the next one waiting."""
+        done = int(share * self.undisturbed(verb)[0])
+        assert done > 0
+        with closing(connect(self.server.url_of(name))) as gate:
+            gate.execute("SELECT pg_advisory_lock(1), setval('public.writes', %s)", [-done])
+            _, process = self.start(verb, name)
+            until(lambda: process.poll() is not None or gate.execute(WAITERS).rowcount)
+            assert process.poll() is None, process.stderr.read()
+            assert gate.execute("SELECT last_value > 0 FROM public.writes").fetchone() == (True,)
+            yield process
 
     def undisturbed(self, verb):
         if verb not in self.expected:
@@ -97,7 +128,7 @@ def stage(tmp_path_factory):
 
 @contextmanager
 def reading(url):
-    """Queries go on throughout the block, and none may fail or come back empty."""
+    """Queries go on throughout the block, and none may fail or come back empty. Yields a wait for one more."""
     answers, done = [], threading.Event()
 
     def read():
@@ -110,32 +141,43 @@ def reading(url):
 
     reader = threading.Thread(target=read)
     reader.start()
+
+    def await_answer():
+        before = len(answers)
+        until(lambda: len(answers) > before)
+
     try:
-        yield
+        yield await_answer
     finally:
         done.set()
         reader.join()
-    assert set(answers) <= {True}
+    assert set(answers) == {True}
 
 
 def test_a_killed_command_is_finished_by_running_it_again(stage, crash):
     verb, kills_server = VERBS[crash % 4], (crash + crash // 4) % 2
-    delay = stage.undisturbed(verb)[0] * random.Random(crash).uniform(0.25, 0.95)
-    name, process = stage.start(verb)
+    name, share = stage.clone(verb), random.Random(crash).uniform(0.25, 0.9)
+    url = stage.server.url_of(name)
     if kills_server:
-        time.sleep(delay)
-        postmaster = psutil.Process(int((stage.embedded.data / "postmaster.pid").read_text().split()[0]))
-        for victim in postmaster, *postmaster.children():
-            with suppress(psutil.NoSuchProcess):
-                victim.kill()
+        with stage.halted(verb, name, share) as process:
+            postmaster = psutil.Process(int((stage.embedded.data / "postmaster.pid").read_text().split()[0]))
+            postmaster.suspend()  # so that it starts no process that the list would miss
+            # The newest first, or the command would pass the gate when the gate's session died.
+            for victim in *sorted(postmaster.children(), key=lambda child: -child.create_time()), postmaster:
+                with suppress(psutil.NoSuchProcess):
+                    victim.kill()
         stage.embedded.start()
         assert "Traceback" not in process.communicate()[1]
-    with reading(stage.server.url_of(name)):
+        assert process.returncode == 1
+    with reading(url) as await_answer:
         if not kills_server:
-            time.sleep(delay)
-            os.killpg(process.pid, signal.SIGKILL)
-            process.wait()
+            with stage.halted(verb, name, share) as process:
+                await_answer()
+                os.killpg(process.pid, signal.SIGKILL)
+                assert process.wait() == -signal.SIGKILL
+                until(lambda: not sessions(url, f"application_name = 'indexer {verb}'"))
         stage.check_rerun(verb, name)
+        await_answer()
 
 
 def test_a_full_disk_under_the_downloads(stage):
@@ -145,7 +187,7 @@ def test_a_full_disk_under_the_downloads(stage):
 
 
 def test_a_full_disk_under_the_database(stage):
-    name = stage.server.clone(stage.template)
+    name = stage.clone("load")
     with stage.server.open(name) as index:
         index.sql(
             """CREATE FUNCTION refuse() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RAISE disk_full; END $$;
