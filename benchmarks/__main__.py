@@ -7,7 +7,18 @@ from pathlib import Path
 
 from benchmarks.harness import SERVER
 
-PARTS = ["loading", "headings", "unseen_field", "phrases", "updating", "catalogue", "service", "cluster", "scale"]
+PARTS = [
+    "loading",
+    "headings",
+    "unseen_field",
+    "phrases",
+    "updating",
+    "catalogue",
+    "service",
+    "cluster",
+    "scale",
+    "mirror",
+]
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 
 parser = argparse.ArgumentParser(description=__doc__)

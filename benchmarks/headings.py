@@ -1,7 +1,6 @@
 """The accuracy and the speed of suggestions, against Annif's ensemble."""
 
 import json
-import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +10,6 @@ from benchmarks import annif_peer
 from benchmarks.annif_peer import Annif
 from benchmarks.harness import WORK, Figure, fresh_database, indexer, kept_seconds, micro_f, rate, seconds, timed
 from indexer import Index
-from indexer.db.programs import program
 from indexer.formats import citations, texts
 
 TEXT = "Insulin resistance in obese children"
@@ -110,10 +108,8 @@ def _neighbour_recall(index: Index, inputs: tuple[str, ...]) -> Figure:
 
 def _restored(url: str, dev: Path) -> Figure:
     copy = fresh_database("restored", schema=False)
-    dump = subprocess.Popen([program("pg_dump"), "--schema=medline", url], stdout=subprocess.PIPE)
-    subprocess.run(
-        [program("psql"), "-q", "-v", "ON_ERROR_STOP=1", copy], stdin=dump.stdout, stdout=subprocess.DEVNULL, check=True
-    )
+    indexer(url, "db", "backup", WORK / "headings.dump")
+    indexer(copy, "db", "restore", WORK / "headings.dump")
     before, after = (
         [
             {h["ui"] for h in json.loads(line)["headings"]}

@@ -70,6 +70,9 @@ def server(request, private_home):
     else:
         embedded = EmbeddedServer()
         embedded.start()
+        with connect(embedded.url()) as connection:  # test_crashes.py has a server of its own
+            connection.execute("ALTER SYSTEM SET fsync = off")
+            connection.execute("SELECT pg_reload_conf()")
         yield Server(embedded.url())
 
 

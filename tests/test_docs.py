@@ -68,7 +68,7 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         if line.startswith("indexer ")
     ]
     for line in lines:
-        if "--scheduler" not in line and "--replica" not in line:  # test_beyond_one_machine.py has these
+        if not re.search("--scheduler|--replica|db restore", line):  # test_beyond_one_machine.py and test_backup.py
             assert cli(full, *shlex.split(line, comments=True)[1:]).exit_code == 0, line
 
 

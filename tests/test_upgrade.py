@@ -115,7 +115,8 @@ class NextVersion:
         shutil.copy(scripts.ROOT / "pyproject.toml", root)
 
     def edit(self, old, new):
-        files = [file for pattern in ("*.sql", "*.py") for file in self.root.rglob(pattern) if old in file.read_text()]
+        sources = [*self.root.glob("sql/**/*.*"), *self.root.glob("indexer/**/*.py")]
+        files = [file for file in sources if old in file.read_text()]
         assert files, old
         for file in files:
             file.write_text(file.read_text().replace(old, new))
@@ -276,16 +277,11 @@ def test_training_clears_old_models_and_no_table_of_a_users(trained):
 
 
 def test_a_migration_is_generated_from_the_declared_tables(index, next_version):
-    next_version.edit(
-        '"Its summary or contents."),', '"Its summary or contents."),\n    optional("shelf", Text, "Its place."),'
-    )
-    next_version.edit("from sqlalchemy import BigInteger, Index, Integer, Text", "from pgvector.sqlalchemy import HALFVEC\nfrom sqlalchemy import BigInteger, Index, Integer, Text")  # fmt: skip  # noqa: E501
-    next_version.edit(
-        '"The title that was counted."),', '"The title that was counted."),\n    optional("v", HALFVEC(3), "One."),'
-    )
-    generated = next_version.python("-m", "alembic", "revision", "--autogenerate", "-m", "Shelves")
+    column = 'optional("terms", Integer, "How many terms it knows."),'
+    next_version.edit(column, column + 'optional("note", Code, "Why."), optional("centre", HALFVEC(3), "Where."),')
+    generated = next_version.python("-m", "alembic", "revision", "--autogenerate", "-m", "Notes")
     assert generated.returncode == 0, generated.stderr
-    [migration] = next_version.root.glob(f"alembic/versions/{int(schema.REVISION) + 1:04}_shelves.py")
+    [migration] = next_version.root.glob(f"alembic/versions/{int(schema.REVISION) + 1:04}_notes.py")
     assert migration.read_text().count(" op.") == 2
     assert next_version.upgrade(index).returncode == 0
-    assert index.sql("SELECT shelf, v FROM medline._record, medline._recount") == []
+    assert index.sql("SELECT note, centre FROM medline._model") == []

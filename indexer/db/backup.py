@@ -125,7 +125,7 @@ def _preparation(connection: Connection) -> str:
     if schema.stored_version(connection) is None:
         return ""
     for lock in Lock.LOAD, Lock.CATALOGUE:  # so that it stays without data
-        connection.execute("SELECT pg_advisory_lock(%s, %s)", [schema.LOCK_SPACE, lock.value])
+        connection.execute("SELECT pg_advisory_lock(%s, %s)", lock.key)
     if scalar(connection, "SELECT EXISTS (SELECT FROM medline._file UNION ALL SELECT FROM medline._record)"):
         raise DatabaseError(
             "this database already holds data, which a restore would replace; "
@@ -142,7 +142,7 @@ def _script(file: Path, entries: list[re.Match[str]]) -> Iterator[IO[bytes]]:
         listing.write("".join(f"{entry[0]}\n" for entry in entries))
         listing.flush()
         options = "--no-owner", "--no-tablespaces", "--file=-", f"--use-list={listing.name}"
-        command = [program("pg_restore"), *options, file.absolute()]
+        command: list[str | Path] = [program("pg_restore"), *options, file.absolute()]
         with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors) as process:
             assert process.stdout
             yield process.stdout
@@ -178,7 +178,14 @@ def _grants_to_present_roles(connection: Connection, script: str) -> str:
 def _transaction_in_psql(url: str) -> Iterator[IO[bytes]]:
     """What is written is committed only if the block ends well. With its own option, psql would commit half a script."""
     target, environment = login(url)
-    command = [program("psql"), "--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1", f"--output={os.devnull}", target]
+    command = [
+        str(program("psql")),
+        "--no-psqlrc",
+        "--quiet",
+        "--set=ON_ERROR_STOP=1",
+        f"--output={os.devnull}",
+        target,
+    ]
     with tempfile.TemporaryFile("w+") as errors:
         # It reads no further once a statement has failed.
         with (

@@ -5,12 +5,14 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
 from psycopg import conninfo
 
 from indexer import progress
+from indexer.db.file_locks import file_lock
 from indexer.errors import DatabaseError
 
 MAJOR_VERSION = 18
@@ -22,16 +24,25 @@ def program(name: str) -> Path:
     shared = Path("/var/cache") if os.geteuid() == 0 else platformdirs.user_cache_path()
     prefix = shared / "medline-indexer" / f"postgresql-{MAJOR_VERSION}"
     if not (prefix / "installed").exists():
-        with progress.step("Installing PostgreSQL"):
-            # A process of its own has its own umask, and takes the installer's threads with it when it ends.
-            command = [sys.executable, "-m", __name__, str(prefix)]
-            installer = subprocess.run(command, umask=0o022, capture_output=True, text=True)
-        if not (prefix / "installed").exists():
-            raise DatabaseError(
-                f"could not install PostgreSQL from conda-forge ({installer.stderr.strip()}); "
-                "check the network, or set INDEXER_DATABASE_URL to a server of your own"
-            )
+        with suppress(FileExistsError):
+            prefix.parent.mkdir(parents=True)
+            prefix.parent.chmod(0o755)  # whatever the umask, the server's account must get in
+        with file_lock(prefix.with_suffix(".lock"), "installing PostgreSQL"):
+            if not (prefix / "installed").exists():
+                _run_installer(prefix)
     return prefix / "bin" / name
+
+
+def _run_installer(prefix: Path) -> None:
+    with progress.step("Installing PostgreSQL"):
+        # A process of its own has its own umask, and takes the installer's threads with it when it ends.
+        command = [sys.executable, "-m", __name__, str(prefix)]
+        installer = subprocess.run(command, umask=0o022, capture_output=True, text=True)
+    if not (prefix / "installed").exists():
+        raise DatabaseError(
+            f"could not install PostgreSQL from conda-forge ({installer.stderr.strip()}); "
+            "check the network, or set INDEXER_DATABASE_URL to a server of your own"
+        )
 
 
 def login(url: str) -> tuple[str, dict[str, str]]:
@@ -42,13 +53,9 @@ def login(url: str) -> tuple[str, dict[str, str]]:
 
 
 async def _install(prefix: Path) -> None:
-    import filelock
     import rattler
 
-    prefix.parent.mkdir(parents=True, exist_ok=True)
-    with filelock.FileLock(prefix.with_suffix(".lock")), tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
-        if (prefix / "installed").exists():
-            return
+    with tempfile.TemporaryDirectory(dir=prefix.parent) as downloads:
         shutil.rmtree(prefix, ignore_errors=True)  # a prefix cannot be moved, so a broken one is redone in place
         packages = await rattler.solve(
             ["conda-forge"],

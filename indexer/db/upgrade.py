@@ -3,17 +3,20 @@
 import time
 from functools import partial
 
-import psycopg
+from psycopg import errors
 
 from indexer import progress
 from indexer.db import schema, scripts
-from indexer.db.connection import Connection, Lock
+from indexer.db.connection import Connection
+from indexer.db.locks import Lock, lock_until_commit
+from indexer.db.sessions import describe_sessions
+from indexer.parallel import cancellation
 
 # Readers queue behind a request for a lock, so ours is soon withdrawn: before the server, after a second, would look
 # for a deadlock and might end a reader's query.
 _LOCK_MILLISECONDS = 500
 _POLL_SECONDS = 0.2
-_QUIET_POLLS = 5  # after which we say what we wait for
+_QUIET_POLLS = round(progress.PATIENCE_SECONDS / _POLL_SECONDS)
 _HOLDERS = """
     SELECT DISTINCT pid, CASE WHEN locktype = 'relation' THEN virtualtransaction END FROM pg_locks
     WHERE granted AND pid <> pg_backend_pid() AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
@@ -34,7 +37,8 @@ def upgrade_schema(connection: Connection) -> None:
             _outwait_holders(connection, relations)
             try:
                 return schema.install(connection, partial(_take_locks, connection, relations))
-            except psycopg.errors.LockNotAvailable:
+            except (errors.LockNotAvailable, errors.QueryCanceled, errors.DeadlockDetected):
+                cancellation.check()
                 time.sleep(_LOCK_MILLISECONDS / 1000)  # the readers that we held up have their turn
 
 
@@ -49,12 +53,15 @@ def _outwait_holders(connection: Connection, relations: list[str]) -> None:
         time.sleep(_POLL_SECONDS)
         waiting_for &= holders()
         if waiting_for and (polls := polls + 1) == _QUIET_POLLS:
-            progress.log.warning(f"The upgrade waits for {sorted({pid for pid, _ in waiting_for})}")
+            sessions = describe_sessions(connection, sorted(pid for pid, _ in waiting_for))
+            progress.log.warning(f"Waiting for these to finish with the schema: {sessions}")
 
 
 def _take_locks(connection: Connection, relations: list[str]) -> None:
     connection.execute(f"SET LOCAL lock_timeout = {_LOCK_MILLISECONDS}")
     for lock in Lock:
-        connection.execute("SELECT pg_advisory_xact_lock(%s, %s)", [schema.LOCK_SPACE, lock.value])
+        lock_until_commit(connection, lock)
     if relations:
+        connection.execute(f"SET LOCAL statement_timeout = {_LOCK_MILLISECONDS}")  # for all of them together
         connection.execute(f"LOCK TABLE {', '.join(relations)}")
+    connection.execute("SET LOCAL statement_timeout = 0")

@@ -87,7 +87,9 @@ def _draw(citations: Iterable[Citation]) -> tuple[list[Citation], int]:
     """At most MOST_CITATIONS in the order of their PMIDs, the same ones each time, and how many were passed over."""
     read = count()
     counted = (citation for citation, _ in zip(citations, read, strict=False))
-    drawn = heapq.nsmallest(MOST_CITATIONS, counted, lambda citation: xxhash.xxh3_64_intdigest(str(citation.pmid)))
+    drawn = heapq.nsmallest(
+        MOST_CITATIONS, counted, lambda citation: xxhash.xxh3_64_intdigest(citation.pmid.to_bytes(8))
+    )
     last_copies = {citation.pmid: citation for citation in drawn}
     return [last_copies[pmid] for pmid in sorted(last_copies)], next(read) - len(drawn)
 

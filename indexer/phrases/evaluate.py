@@ -56,6 +56,7 @@ class Task(NamedTuple):
 
 def evaluate(database: Database, gold: Gold | None) -> list[Result]:
     """The citations are counted afresh, since the baselines and the halves need more than a build stores."""
+    database.rows("SELECT medline._phrase_build(false)")
     recipe = Recipe.of_current_build(database)
     gold = gold or recipe.gold or Gold.from_mesh(database, with_concepts=False)
     terms, segmenter = gold.without(recipe.stop_words), Segmenter(recipe.stop_words, paper=True)

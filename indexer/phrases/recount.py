@@ -6,9 +6,10 @@ import numpy as np
 from psycopg import sql
 
 from indexer import progress
-from indexer.db import partitions
+from indexer.db import partitions, recipes
 from indexer.db.connection import Connection, Database, Lock, scalar, try_lock
 from indexer.db.copy import Copier, array_of, table
+from indexer.db.recipes import Part
 from indexer.phrases import build
 from indexer.phrases.corpus import CHUNK, Document, segment
 from indexer.phrases.counts import ENDS, Counter
@@ -29,6 +30,7 @@ def recount(database: Database) -> tuple[int, bool]:
             partitions.drop_unused(connection, build.BUILDS)
             connection.execute("DELETE FROM medline._recount")
             return 0, False
+        recipes.require(connection, Part.PHRASES)
         connection.execute(
             """DELETE FROM medline._recount r WHERE (title, abstract) IS NOT DISTINCT FROM
                    ((SELECT title FROM medline._citation WHERE pmid = r.pmid),

@@ -59,7 +59,7 @@ def fill(index, folder):
         corpus.write_mesh(folder / "desc2024.xml", corpus.MESH | {"D900097": ("Dropsy", ["C01.097"], [])}),
         corpus.write_mesh(folder / "desc2025.xml"),
         corpus.write_concepts(folder / "supp2025.xml", {"C000001": ("zorbamycin", "D900021")}),
-        corpus.write(folder / "pubmed25n0001.xml.gz", corpus.articles(300)),
+        corpus.write(folder / "mine.xml.gz", corpus.articles(300)),
         corpus.write(folder / "pubmed25n0002.xml.gz", update),
     )
     index.train(Training(dimensions=12, hold_out=30, seed=7))
