@@ -43,20 +43,24 @@ class WatchedConnection(psycopg.Connection[tuple[Any, ...]]):
 
     def wait(self, gen: PQGen[Result], *args: Any, **kwargs: Any) -> Result:
         """psycopg passes every exchange with the server through here."""
-        with ExitStack() as stack:
-            return super().wait(_with_pauses(gen, self._pauses(stack, time.monotonic())), *args, **kwargs)
+        pauses = self._pauses(time.monotonic())
+        try:
+            return super().wait(_with_pauses(gen, pauses), *args, **kwargs)
+        finally:
+            pauses.close()
 
-    def _pauses(self, stack: ExitStack, began: float) -> Generator[None, None, None]:
+    def _pauses(self, began: float) -> Generator[None, None, None]:
         """Takes a step each time that the server has been silent for a moment."""
         unreported = self._session
-        while True:
-            if cancellation.current().cancelled:
-                with suppress(psycopg.Error):  # it is tried again at the next step
-                    self.cancel_safe(timeout=_CANCEL_SECONDS)
-            elif unreported and time.monotonic() - began > progress.PATIENCE_SECONDS:
-                (url, pid), unreported = unreported, None
-                stack.enter_context(waits.reported(url, pid, partial(psycopg.connect, url, **options())))
-            yield
+        with ExitStack() as stack:
+            while True:
+                if cancellation.current().cancelled:
+                    with suppress(psycopg.Error):  # it is tried again at the next step
+                        self.cancel_safe(timeout=_CANCEL_SECONDS)
+                elif unreported and time.monotonic() - began > progress.PATIENCE_SECONDS:
+                    (url, pid), unreported = unreported, None
+                    stack.enter_context(waits.reported(url, pid, partial(psycopg.connect, url, **options())))
+                yield
 
 
 def _with_pauses(exchange: PQGen[Result], pauses: Generator[None, None, None]) -> PQGen[Result]:

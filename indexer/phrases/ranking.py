@@ -132,5 +132,6 @@ def _learn(
             for rows in np.array_split(scored, -(-len(scored) // 100_000)) if len(scored) else ():
                 log_odds[rows] = model.decision_function(table(rows, {fold}))
 
-    list(parallel.in_threads(score, range(FOLDS)))
+    # More threads than cores, or the last fold would run alone.
+    list(parallel.in_threads(score, range(FOLDS), 2 * parallel.cores() - 1))
     return 1 / (1 + np.exp(-log_odds) / chance)
