@@ -4,9 +4,10 @@ CREATE OR REPLACE VIEW medline.document AS
 SELECT pmid, title, abstract, year, doi, indexing_method, retracted, pmcid, version, original_title,
        journal, journal_abbreviation, journal_id, issn_print, issn_electronic, issn_linking, volume, issue, pages,
        publication_date, electronic_date, entry_date, completed_date, revised_date,
-       status, languages, publication_types, copyright, file_id
-FROM medline._citation;
+       status, languages, publication_types, copyright, coalesce(r.file_id, c.file_id) AS file_id
+FROM medline._citation c LEFT JOIN medline._repeat r USING (pmid);
 COMMENT ON VIEW medline.document IS 'One row for each citation, in its current version.';
+COMMENT ON COLUMN medline.document.file_id IS 'The latest file that held this citation; see loaded_file.';
 
 CREATE OR REPLACE VIEW medline.abstract_section AS
 SELECT pmid, s.position::int,
@@ -19,6 +20,12 @@ COMMENT ON COLUMN medline.abstract_section.position IS 'Place in the abstract, f
 COMMENT ON COLUMN medline.abstract_section.label IS 'The journal''s label, such as PATIENTS AND METHODS.';
 COMMENT ON COLUMN medline.abstract_section.category IS 'NLM''s category for the label, such as METHODS.';
 COMMENT ON COLUMN medline.abstract_section.text IS 'Text of the section.';
+
+CREATE OR REPLACE VIEW medline.other_abstract AS
+SELECT pmid, a.* FROM medline._citation, jsonb_to_recordset(other_abstracts) AS a (language text, text text);
+COMMENT ON VIEW medline.other_abstract IS 'Abstracts in other languages than English. Searches, suggestions and phrases do not read them.';
+COMMENT ON COLUMN medline.other_abstract.language IS 'Language of the abstract, as a MARC code such as fre.';
+COMMENT ON COLUMN medline.other_abstract.text IS 'The abstract, a line for each section, with its label.';
 
 CREATE OR REPLACE VIEW medline.heading AS
 SELECT pmid, ui, major, descriptor_major FROM medline._heading;
@@ -85,5 +92,6 @@ COMMENT ON COLUMN medline.document_link.linked_pmid IS 'PubMed identifier of the
 COMMENT ON COLUMN medline.document_link.source IS 'The other work, as a short reference.';
 
 CREATE OR REPLACE VIEW medline.loaded_file AS
-SELECT id, name, digest, sequence, as_of, records, deletions, loaded_at FROM medline._file;
-COMMENT ON VIEW medline.loaded_file IS 'One row for each file loaded.';
+SELECT id, name, digest, sequence, as_of, records, deletions, coalesce(loaded_at, now()) AS loaded_at FROM medline._file;
+COMMENT ON VIEW medline.loaded_file IS 'One row for each file loaded, and for each sweep that deleted citations after a new baseline.';
+COMMENT ON COLUMN medline.loaded_file.loaded_at IS 'When it was loaded: never before other connections could see it.';

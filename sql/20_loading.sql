@@ -1,20 +1,48 @@
 -- The steps of loading that run in the database.
 
+CREATE OR REPLACE PROCEDURE medline._count(counted text, difference bigint)
+LANGUAGE plpgsql AS $$
+DECLARE
+    rows_between_sums constant int := 100;
+    added bigint;
+BEGIN
+    INSERT INTO medline._tally (item, amount) SELECT counted, difference WHERE difference <> 0 RETURNING id INTO added;
+    -- Rows that another writer is summing are skipped. Under a stricter isolation, meeting one would be an error.
+    IF added % rows_between_sums = 0 AND current_setting('transaction_isolation') = 'read committed' THEN
+        WITH summed AS (
+            DELETE FROM medline._tally WHERE id IN (SELECT id FROM medline._tally FOR UPDATE SKIP LOCKED) RETURNING item, amount)
+        INSERT INTO medline._tally (item, amount) SELECT item, sum(amount) FROM summed GROUP BY item;
+    END IF;
+END $$;
+COMMENT ON PROCEDURE medline._count IS 'Changes one of the counts that `status` shows.';
+
 CREATE OR REPLACE FUNCTION medline._stored_copies(pmids bigint[])
 RETURNS TABLE (pmid bigint, version smallint, sequence int, revised date, digest bigint, file_id int, richness smallint,
-               has_authors boolean, has_headings boolean, retracted boolean)
+               has_authors boolean, has_headings boolean, retracted boolean, superseded jsonb,
+               lender_richness smallint, lender_revised date)
 LANGUAGE sql STABLE
 BEGIN ATOMIC
-    SELECT c.pmid, c.version, f.sequence, c.revised_date, c.digest, c.file_id, f.richness,
+    SELECT c.pmid, c.version, f.sequence, c.revised_date, c.digest, f.id, f.richness,
            EXISTS (SELECT FROM medline._author WHERE pmid = c.pmid OFFSET 0),
-           EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid UNION ALL SELECT FROM medline._named_heading WHERE pmid = c.pmid),
-           c.retracted
-    FROM medline._citation c JOIN medline._file f ON f.id = c.file_id WHERE c.pmid = ANY (pmids)
+           l.pmid IS NULL AND EXISTS (
+               SELECT FROM medline._heading WHERE pmid = c.pmid UNION ALL SELECT FROM medline._named_heading WHERE pmid = c.pmid),
+           c.retracted, NULL::jsonb, l.richness, l.revised_date
+    FROM medline._citation c
+    LEFT JOIN LATERAL (SELECT * FROM medline._repeat WHERE pmid = c.pmid OFFSET 0) r ON true
+    LEFT JOIN LATERAL (SELECT * FROM medline._loan WHERE pmid = c.pmid OFFSET 0) l ON true
+    JOIN medline._file f ON f.id = coalesce(r.file_id, c.file_id)
+    WHERE c.pmid = ANY (pmids)
     UNION ALL
-    SELECT d.pmid, d.version, f.sequence, f.as_of, NULL, d.file_id, f.richness, false, false, false
+    SELECT s.pmid, s.version, f.sequence, c.revised_date, c.digest, f.id, f.richness,
+           content ? '_author', content ?| '{_heading,_named_heading}', c.retracted, content, NULL, NULL
+    FROM medline._superseded s JOIN medline._file f ON f.id = s.file_id,
+         jsonb_to_recordset(content -> '_citation') AS c (revised_date date, digest bigint, retracted boolean)
+    WHERE s.pmid = ANY (pmids)
+    UNION ALL
+    SELECT d.pmid, d.version, f.sequence, f.as_of, NULL, f.id, f.richness, false, false, false, NULL, NULL, NULL
     FROM medline._deletion d JOIN medline._file f ON f.id = d.file_id WHERE d.pmid = ANY (pmids);
 END;
-COMMENT ON FUNCTION medline._stored_copies IS 'What is known of these PMIDs: a stored citation, or a deletion.';
+COMMENT ON FUNCTION medline._stored_copies IS 'What is known of each version of these PMIDs: it is current, superseded or deleted.';
 
 CREATE OR REPLACE PROCEDURE medline._own(pmids bigint[])
 LANGUAGE sql
@@ -26,7 +54,7 @@ COMMENT ON PROCEDURE medline._own IS 'Notes that these citations came in a file 
 CREATE OR REPLACE PROCEDURE medline._seen_again(pmids bigint[], file int)
 LANGUAGE sql
 BEGIN ATOMIC
-    UPDATE medline._citation SET file_id = file WHERE pmid = ANY (pmids);
+    INSERT INTO medline._repeat SELECT unnest(pmids), file ON CONFLICT (pmid) DO UPDATE SET file_id = file;
 END;
 COMMENT ON PROCEDURE medline._seen_again IS 'Notes that one of NLM''s files holds these citations unchanged.';
 
@@ -40,37 +68,71 @@ BEGIN ATOMIC
 END;
 COMMENT ON PROCEDURE medline._queue IS 'Leaves work for `update` on citations that are about to change.';
 
-CREATE OR REPLACE PROCEDURE medline._remove(pmids bigint[], with_headings boolean)
-LANGUAGE sql
-BEGIN ATOMIC
+CREATE OR REPLACE PROCEDURE medline._remove_citations(pmids bigint[])
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    removed bigint;
+BEGIN
     DELETE FROM medline._citation WHERE pmid = ANY (pmids);
-    DELETE FROM medline._deletion WHERE pmid = ANY (pmids);
+    GET DIAGNOSTICS removed = ROW_COUNT;
+    CALL medline._count('documents', -removed);
+    DELETE FROM medline._repeat WHERE pmid = ANY (pmids);
     DELETE FROM medline._author WHERE pmid = ANY (pmids);
     DELETE FROM medline._reference WHERE pmid = ANY (pmids);
     DELETE FROM medline._suggestion WHERE pmid = ANY (pmids);
-    DELETE FROM medline._heading WHERE with_headings AND pmid = ANY (pmids);
-    DELETE FROM medline._named_heading WHERE with_headings AND pmid = ANY (pmids);
-END;
-COMMENT ON PROCEDURE medline._remove IS 'Removes what is stored of these PMIDs.';
+END $$;
+COMMENT ON PROCEDURE medline._remove_citations IS 'Removes the current versions of these PMIDs, but for their headings.';
 
-CREATE OR REPLACE FUNCTION medline._sweep(last_file int, first_sequence int, up_to bigint) RETURNS int
+CREATE OR REPLACE PROCEDURE medline._remove_headings(pmids bigint[])
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    vanished bigint[] := ARRAY(
-        SELECT pmid FROM medline._citation c
-        WHERE file_id IN (SELECT id FROM medline._file WHERE sequence < first_sequence) AND pmid <= up_to
-          AND NOT EXISTS (SELECT FROM medline._own_citation WHERE pmid = c.pmid));
+    removed bigint;
 BEGIN
-    CALL medline._queue(vanished);
-    CALL medline._remove(vanished, true);
-    INSERT INTO medline._deletion (pmid, version, file_id) SELECT unnest(vanished), 1, last_file;
-    INSERT INTO medline._change (pmid, change, file_id) SELECT unnest(vanished), 'deleted', last_file;
+    WITH gone AS (DELETE FROM medline._heading WHERE pmid = ANY (pmids) RETURNING pmid)
+    SELECT count(DISTINCT pmid) INTO removed FROM gone;
+    CALL medline._count('indexed_documents', -removed);
+    DELETE FROM medline._named_heading WHERE pmid = ANY (pmids);
+    GET DIAGNOSTICS removed = ROW_COUNT;
+    CALL medline._count('unresolved_headings', -removed);
+END $$;
+COMMENT ON PROCEDURE medline._remove_headings IS 'Removes the headings of these PMIDs.';
+
+CREATE OR REPLACE FUNCTION medline._sweep(sweep_name text, first_sequence int, up_to bigint) RETURNS int
+LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
+DECLARE
+    earlier int[] := ARRAY(SELECT id FROM medline._file WHERE sequence < first_sequence);
+    -- The deletions rank with the baseline's first file, so that any file of its year can undo them.
+    first_file int := (SELECT min(id) FROM medline._file WHERE sequence = first_sequence);
+    vanished bigint[] := ARRAY(
+        SELECT pmid FROM medline.document d
+        WHERE file_id = ANY (earlier) AND pmid <= up_to AND NOT EXISTS (SELECT FROM medline._own_citation WHERE pmid = d.pmid));
+    sweep int;
+BEGIN
+    WITH dropped AS (
+        DELETE FROM medline._superseded s
+        WHERE file_id = ANY (earlier) AND pmid <= up_to AND NOT EXISTS (SELECT FROM medline._own_citation WHERE pmid = s.pmid)
+        RETURNING pmid, version)
+    INSERT INTO medline._deletion (pmid, version, file_id)
+    SELECT pmid, version, first_file FROM dropped
+    UNION ALL SELECT pmid, version, first_file FROM medline._citation WHERE pmid = ANY (vanished);
+    IF cardinality(vanished) > 0 THEN
+        CALL medline._queue(vanished);
+        CALL medline._remove_citations(vanished);
+        CALL medline._remove_headings(vanished);
+        DELETE FROM medline._loan WHERE pmid = ANY (vanished);
+        -- The changes need a new row in the ledger: whoever follows it has already passed the baseline's.
+        INSERT INTO medline._file (name, richness, deletions) VALUES (sweep_name, 0, cardinality(vanished)) RETURNING id INTO sweep;
+        INSERT INTO medline._change (pmid, change, file_id) SELECT unnest(vanished), 'deleted', sweep;
+    END IF;
     RETURN cardinality(vanished);
 END $$;
 COMMENT ON FUNCTION medline._sweep IS 'Deletes the citations that only earlier years of NLM''s files held. Returns their number.';
 
 CREATE OR REPLACE PROCEDURE medline._resolve_headings()
 LANGUAGE plpgsql AS $$
+DECLARE
+    resolved_headings bigint;
+    newly_indexed bigint;
 BEGIN
     IF NOT EXISTS (SELECT FROM medline._named_heading) THEN
         RETURN;
@@ -89,11 +151,17 @@ BEGIN
             FROM string_to_table(h.qualifiers, '/') q) AS qualifiers
     ), queued AS (
         INSERT INTO medline._stale SELECT pmid FROM resolved WHERE EXISTS (SELECT FROM medline._model) ON CONFLICT DO NOTHING
+    ), stored AS (
+        INSERT INTO medline._heading (pmid, ui, major, descriptor_major, qualifiers)
+        SELECT pmid, ui, bool_or(major), bool_or(descriptor_major), string_agg(DISTINCT q, '/')
+        FROM resolved LEFT JOIN unnest(qualifiers) q ON true GROUP BY pmid, ui
+        ON CONFLICT DO NOTHING
     )
-    INSERT INTO medline._heading (pmid, ui, major, descriptor_major, qualifiers)
-    SELECT pmid, ui, bool_or(major), bool_or(descriptor_major), string_agg(DISTINCT q, '/')
-    FROM resolved LEFT JOIN unnest(qualifiers) q ON true GROUP BY pmid, ui
-    ON CONFLICT DO NOTHING;
+    -- This sees the headings as they were before the statement.
+    SELECT sum(headings), count(*) FILTER (WHERE NOT EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid OFFSET 0))
+    INTO resolved_headings, newly_indexed FROM (SELECT pmid, count(*) AS headings FROM resolved GROUP BY pmid) r;
+    CALL medline._count('unresolved_headings', -resolved_headings);
+    CALL medline._count('indexed_documents', newly_indexed);
 END $$;
 COMMENT ON PROCEDURE medline._resolve_headings IS 'Gives UIs to headings that came as names, where MeSH knows them.';
 

@@ -1,6 +1,7 @@
 """Made-up citations and MeSH, in NLM's layout."""
 
 import gzip
+import json
 import random
 from xml.sax.saxutils import escape
 
@@ -66,6 +67,14 @@ def deletion(*pmids):
     return "<DeleteCitation>" + "".join(f'<PMID Version="1">{pmid}</PMID>' for pmid in pmids) + "</DeleteCitation>"
 
 
+def version_deletion(pmid, version):
+    return f'<DeleteCitation><PMID Version="{version}">{pmid}</PMID></DeleteCitation>'
+
+
+def other_abstract(text, language):
+    return f'<OtherAbstract Type="Publisher" Language="{language}"><AbstractText>{text}</AbstractText></OtherAbstract>'
+
+
 def articles(count, first=1, seed=0, indexed=True):
     """Each is about an illness, mostly with a medicine, in patients or in mice."""
     rng = random.Random(seed)
@@ -126,3 +135,29 @@ def write_concepts(path, concepts):
         for ui, (name, mapped) in concepts.items()
     ]
     return write(path, records, "SupplementalRecordSet")
+
+
+def write_qualifiers(path, qualifiers):
+    records = [
+        f"<QualifierRecord><QualifierUI>{ui}</QualifierUI><QualifierName><String>{name}</String></QualifierName></QualifierRecord>"
+        for ui, name in qualifiers.items()
+    ]
+    return write(path, records, "QualifierRecordSet")
+
+
+def write_bioasq(path, headings):
+    """`headings` has the UIs for each PMID."""
+    listed = [
+        {"pmid": pmid, "title": path.stem, "meshMajor": [MESH[ui][0] for ui in uis]} for pmid, uis in headings.items()
+    ]
+    path.write_text(json.dumps({"articles": listed}))
+    return path
+
+
+def write_medline(path, headings):
+    records = [
+        f"PMID- {pmid}\nTI  - {path.stem}\n" + "".join(f"MH  - {MESH[ui][0]}\n" for ui in uis)
+        for pmid, uis in headings.items()
+    ]
+    path.write_text("\n".join(records))
+    return path

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import zipfile
 from contextlib import suppress
 from datetime import date
 
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from indexer import IndexerError, Text
 from indexer.formats import citations, json_records, medline_text, tagged, texts
 from indexer.formats.records import Author, Heading, Qualifier
+from indexer.formats.source import opened
 from indexer.ingest import rows
 
 NBIB = """
@@ -190,22 +192,73 @@ def test_fuzzed_medline_text_gives_rows_or_a_clear_error(edits):
         assert text.count("\nPMID- ") <= len(entries) <= text.count("PMID")
 
 
+MB = 2**20
+IN_RECORD = b"<PubmedArticleSet><PubmedArticle>"
+
+
 @pytest.mark.parametrize(
-    ("start", "filler", "times"),
+    ("start", "filler", "times", "message"),
     [
-        (b"<PubmedArticleSet><PubmedArticle>", b" " * 2**20, 100),
-        (b"<PubmedArticleSet><PubmedArticle>", b"<a/>" * 2**18, 10),
-        (b"<PubmedArticleSet>", b"<a>", 1000),
-        (b"PMID- 1\nTI  - ", b"x" * 2**20, 100),
-        (b"PMID- 1\nTI  - x", b"\n" * 2**20, 100),
-        (b'{"articles": [', b" " * 2**20, 100),
+        (IN_RECORD, b" ", 70 * MB, "a record is larger than the limit of 64 MB$"),
+        (IN_RECORD, b"<a/>", 2 * MB, "a record has more than the limit of 1,500,000 tags and attributes"),
+        (IN_RECORD, b"<a>", 300, "Excessive depth in document: 256"),
+        (b"PMID- 1\nTI  - ", b"x", 65 * MB, "a record is larger than the limit of 64 MB$"),
+        (b"PMID- 1\nTI  - ", b"x" * MB + b"\n", 65, "a record is larger than the limit of 64 MB$"),
+        (b"PMID- 1\nTI  - ", b"xyz\n", 500_000, "a record has more than the limit of 500,000 lines"),
+        (b'{"articles": [{"title": "', b"x", 17 * MB, "record 1 is larger than the limit of 8 MB"),
+        (b'{"articles": [{"title": [', b'"word",', 3 * MB, "record 1 is larger than the limit of 8 MB"),
+        (b'{"articles": [{"title": ', b"[", 100_000, "record 1 is nested deeper than the limit of 900 levels"),
+        (b'{"articles": [{"title" ', b"x", 17 * MB, "record 1 is not a whole JSON object$"),
     ],
-    ids=range(6),
+    ids=range(10),
 )
-def test_bombs_are_refused(tmp_path, start, filler, times):
-    (tmp_path / "bomb").write_bytes(gzip.compress(start) + gzip.compress(filler) * times)
-    with pytest.raises(IndexerError, match=r"limit|depth"):
-        list(citations.read(tmp_path / "bomb"))
+def test_each_limit_on_a_record_names_itself(tmp_path, start, filler, times, message):
+    (tmp_path / "large").write_bytes(start + filler * times)
+    with pytest.raises(IndexerError, match=message):
+        list(citations.read(tmp_path / "large"))
+    (tmp_path / "large").unlink()
+
+
+@pytest.mark.parametrize(
+    ("read", "filler", "times", "message"),
+    [
+        (lambda source: sum(map(len, source.lines())), b"\n", 2 * MB + 2, "limit of 2,097,152 empty lines in a row"),
+        (lambda source: source.text(), b"word ", 26 * MB, "the text is longer than the limit of 128 MB"),
+    ],
+    ids=["lines", "text"],
+)
+def test_each_limit_on_a_text_names_itself(tmp_path, read, filler, times, message):
+    (tmp_path / "large").write_bytes(b"Asthma" + filler * times)
+    with pytest.raises(IndexerError, match=message), opened(tmp_path / "large") as source:
+        read(source)
+    (tmp_path / "large").unlink()
+
+
+def test_bombs_are_refused(tmp_path):
+    (tmp_path / "bomb.gz").write_bytes(gzip.compress(IN_RECORD) + gzip.compress(b" " * MB) * 100)
+    with pytest.raises(IndexerError, match="compressed file expands more than the limit of 150 times"):
+        list(citations.read(tmp_path / "bomb.gz"))
+    with zipfile.ZipFile(tmp_path / "bomb.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/worksheets/sheet1.xml", b" " * 17 * MB)
+    with pytest.raises(IndexerError, match="workbook expands more than the limit of 150 times"):
+        list(texts.read(tmp_path / "bomb.xlsx"))
+
+
+@pytest.mark.parametrize(
+    ("lines", "abstract", "others"),
+    [
+        ("OAB - Publisher: Abstract available from the publisher.\nOABL- fre", None, []),
+        ("OAB - Abstract available from the publisher.\nOABL- eng\nOAB - A text.", "A text.", []),
+        ("OAB - Publisher: Un texte.\nOABL- fre", None, [("fre", "Un texte.")]),
+        ("OAB - Un texte.\nOABL- fre\nOAB - A text.\nOABL- eng", "A text.", [("fre", "Un texte.")]),
+        ("AB  - Own.\nOAB - A text.\nOAB - Ein Text.\nOABL- ger", "Own.", [("ger", "Ein Text.")]),
+    ],
+)
+def test_other_abstracts_in_medline_text(index, tmp_path, lines, abstract, others):
+    (tmp_path / "a.nbib").write_text(f"PMID- 1\nTI  - A title.\n{lines}\n")
+    index.load(tmp_path / "a.nbib")
+    assert index.sql("SELECT abstract FROM medline.document") == [(abstract,)]
+    assert index.sql("SELECT language, text FROM medline.other_abstract") == others
 
 
 def test_a_citation_with_twenty_thousand_authors_loads(index, tmp_path):

@@ -1,10 +1,12 @@
 import gzip
+import random
 
 import corpus
 import pytest
 from corpus import GENETICS, HUMANS, THERAPY, article, deletion, heading, write
 
 from indexer import IndexerError
+from indexer.db import late_indexes
 from indexer.formats import xml
 
 ASTHMA = "D900011"
@@ -103,6 +105,48 @@ def test_many_pieces_on_several_processes(index, tmp_path, monkeypatch):
     index.load(write(tmp_path / "a.xml.gz", [*corpus.articles(60), article(5, "Revised"), deletion(6)]))
     stored = titles(index)
     assert (len(stored), stored[5]) == (59, "Revised")
+
+
+@pytest.mark.parametrize("usual", ["PMC7", "1234-5679", ASTHMA, THERAPY])
+def test_an_identifier_that_no_index_could_hold_is_left_out_and_named(index, cli, tmp_path, usual):
+    late_indexes.ensure(index.database, late_indexes.LINKING)
+    headings = [heading(ASTHMA, qualifiers=[(THERAPY, True)])]
+    pmcid = '<ArticleIdList><ArticleId IdType="pmc">PMC7</ArticleId></ArticleIdList>'
+    odd = article(2, headings=headings, data=pmcid).replace(usual, random.Random(0).randbytes(5000).hex())
+    said = cli(index, "load", write(tmp_path / "pubmed25n0001.xml", [article(1, headings=headings), odd])).stderr
+    assert "left out identifiers of over 500 characters in PMID 2" in said
+    assert index.sql("SELECT pmid, ui, qualifier_ui FROM medline.heading_qualifier ORDER BY 1") == [
+        (pmid, ASTHMA, THERAPY) for pmid in (1, 2)
+    ]
+
+
+def test_a_mesh_record_with_such_a_ui_is_named(index, tmp_path):
+    odd = {random.Random(0).randbytes(5000).hex(): ("Oddity", ["C01"], [])}
+    with pytest.raises(IndexerError, match="'Oddity' has a UI longer than the limit of 500"):
+        index.load(corpus.write_mesh(tmp_path / "desc2026.xml", odd))
+
+
+def test_digests_are_those_of_the_first_release(index, tmp_path):
+    """Or else the next baseline would rewrite every citation."""
+    records = [*corpus.articles(1), article(2, beside=corpus.other_abstract("A text.", "eng"))]
+    index.load(write(tmp_path / "a.xml", records))
+    assert index.sql("SELECT digest FROM medline._citation ORDER BY pmid") == [
+        (8678626273098049141,),
+        (8966461874698327077,),
+    ]
+
+
+def test_a_new_baseline_rewrites_no_unchanged_row(index, tmp_path):
+    rows = "SELECT pmid, ctid, xmin FROM medline._citation ORDER BY 1"
+    index.load(write(tmp_path / "pubmed25n0001.xml", corpus.articles(5)))
+    before = index.sql(rows)
+    for year in 26, 27:
+        index.load(write(tmp_path / f"pubmed{year}n0002.xml", corpus.articles(5)))
+    index.load(write(tmp_path / "pubmed27n0001.xml", [article(1, "Outranked")]))
+    assert index.sql(rows) == before
+    assert index.sql("SELECT DISTINCT name FROM medline.document JOIN medline.loaded_file ON id = file_id") == [
+        ("pubmed27n0002.xml",)
+    ]
 
 
 WHOLE = f"<PubmedArticleSet>{''.join(corpus.articles(60))}</PubmedArticleSet>".encode()

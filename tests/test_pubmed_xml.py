@@ -58,6 +58,24 @@ def test_falls_back_on_other_abstract_and_vernacular_title(read):
     assert (citation.title, citation.abstract) == ("Le cœur.", "A text.")
 
 
+@pytest.mark.parametrize("language", ["eng", "spa"])
+def test_a_publishers_notice_is_no_abstract(read, language):
+    citation = read(beside=corpus.other_abstract("Abstract available from the publisher.", language))
+    assert (citation.abstract, citation.other_abstracts) == (None, None)
+
+
+@pytest.mark.parametrize("own", ["", "A text."])
+def test_a_foreign_abstract_is_kept_apart(read, own):
+    citation = read(abstract=own, beside=corpus.other_abstract("Un texte.", "fre"))
+    assert (citation.abstract, citation.other_abstracts) == (own or None, [{"language": "fre", "text": "Un texte."}])
+
+
+def test_a_corrected_spelling_is_no_author(read):
+    names = ("Y", "Whitley"), ("N", "Whitely"), ("Y", "Last")
+    authors = "".join(f'<Author ValidYN="{valid}"><LastName>{name}</LastName></Author>' for valid, name in names)
+    assert [a.last_name for a in read(inside=f"<AuthorList>{authors}</AuthorList>").authors] == ["Whitley", "Last"]
+
+
 @pytest.mark.parametrize(("date", "year"), [("Summer 2017", 2017), ("1998 Dec-1999 Jan", 1998)])
 def test_medline_dates(read, date, year):
     citation = read(date=f"<MedlineDate>{date}</MedlineDate>")

@@ -60,7 +60,10 @@ class Index:
         """Load citations or MeSH from files and folders. `report` is told of each file once it is committed."""
         from indexer.ingest.load import load
 
-        return self._take_in(load(self.database, map(Path, paths)), update, report)
+        loaded = _take_in(load(self.database, map(Path, paths)), report)
+        if update:
+            self.update()
+        return loaded
 
     def sync(
         self,
@@ -71,24 +74,25 @@ class Index:
         update: bool = True,
         report: Report | None = None,
     ) -> list["Loaded"]:
-        """Apply NLM's new files, or a mirror's. `confirm` is told the size of a first full download, and must agree."""
-        from indexer.ingest.sync import sync
+        """Apply NLM's new files, or a mirror's. `confirm` is told the size of a first full download, and must agree.
+
+        If only MeSH fails, the citations are applied and updated before the error is raised.
+        """
+        from indexer.ingest.sync import MeshError, sync
+
+        def finish() -> None:
+            if update:
+                self.update()
+                self.index_texts()
 
         citations, mesh = (os.fspath(place) if place else None for place in (source, mesh_source))
-        loaded = self._take_in(sync(self.database, citations, mesh, latest, confirm), update, report)
-        if update:
-            self.index_texts()
+        try:
+            loaded = _take_in(sync(self.database, citations, mesh, latest, confirm), report)
+        except MeshError:
+            finish()
+            raise
+        finish()
         return loaded
-
-    def _take_in(self, files: Iterable["Loaded"], update: bool, report: Report | None) -> list["Loaded"]:
-        done = []
-        for loaded in files:
-            done.append(loaded)
-            if report:
-                report(loaded)
-        if update:
-            self.update()
-        return done
 
     def update(self) -> Updated:
         """Bring vectors, suggestions and phrase statistics up to date with the citations."""
@@ -139,6 +143,15 @@ class Index:
     def sql(self, query: QueryNoTemplate, parameters: Params | None = None) -> list[tuple[Any, ...]]:
         """The rows of a query, with parameters written %s."""
         return self.database.rows(query, parameters)
+
+
+def _take_in(files: Iterable["Loaded"], report: Report | None) -> list["Loaded"]:
+    done = []
+    for loaded in files:
+        done.append(loaded)
+        if report:
+            report(loaded)
+    return done
 
 
 def _texts(source: Iterable[Text] | PathLike) -> Iterable[Text]:

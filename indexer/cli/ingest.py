@@ -45,6 +45,7 @@ def sync(
     database: DatabaseUrl = None,
 ) -> None:
     """Fetch and apply what NLM has published since last time."""
+    from indexer.ingest.sync import MeshError
 
     def confirm(statement: str) -> bool:
         if yes:
@@ -52,11 +53,17 @@ def sync(
         return yes or (sys.stdin.isatty() and typer.confirm(f"{statement}. Go ahead?", err=True))
 
     with open_index(database) as index:
-        if not index.sync(source, mesh_from, latest, confirm, update=False, report=report):
-            say("Nothing new")
+        mesh_error = None
+        try:
+            if not index.sync(source, mesh_from, latest, confirm, update=False, report=report):
+                say("Nothing new")
+        except MeshError as error:
+            mesh_error = error
         if not no_update:
             _update(index)
             index.index_texts()
+        if mesh_error:
+            raise mesh_error
 
 
 def update(database: DatabaseUrl = None) -> None:
@@ -90,12 +97,17 @@ def _update(index: "Index") -> bool:
 
 
 def report(loaded: "Loaded") -> None:
-    parts = [_counted(loaded.records, loaded.kind)]
-    parts += [_counted(loaded.deletions, "deletion")] * (loaded.deletions > 0)
+    parts = ["reissued"] if loaded.reissued else []
+    parts.append(_counted(loaded.records, loaded.kind))
+    if loaded.deletions:
+        parts.append(_counted(loaded.deletions, "deletion"))
     parts += [f"{count:,} {change}" for change, count in loaded.mesh_changes.items()]
-    parts += [f"{_counted(loaded.unresolved, 'heading')} unresolved (see medline.unresolved_heading)"] * (
-        loaded.unresolved > 0
-    )
+    if loaded.skipped:
+        parts.append(
+            f"{loaded.skipped:,} skipped (the file is older than the loaded MeSH, gives no year, or is only a part)"
+        )
+    if loaded.unresolved:
+        parts.append(f"{_counted(loaded.unresolved, 'heading')} unresolved (see medline.unresolved_heading)")
     say(f"{loaded.file}: {'already loaded' if loaded.already_loaded else ', '.join(parts)}")
 
 

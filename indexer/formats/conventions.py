@@ -9,10 +9,17 @@ from indexer.formats.records import Citation
 _PLACEHOLDER = re.compile(r"\[?(not available|no title available|in process citation)\.?\]?\.?", re.I)
 _TRANSLATED = re.compile(r"\[((?:[^\[\]]|\[[^\[\]]*\])*)\](\.?)")
 _TRUNCATED = re.compile(r"\s*\(ABSTRACT TRUNCATED(?: AT \d+ WORDS)?\)")
+_NOTICE = re.compile(
+    r"(publisher: )?abstracts? (in \w+ )?(is |are )?available (in \w+ )?from (the )?publisher\.?", re.I
+)
+_ENGLISH = "eng", "en", "english"
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _DOI = re.compile(r"10\.\d{4,9}/\S{1,500}")
 _ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _RETRACTED_TYPE = "Retracted Publication"
+MAX_KEY_CHARACTERS = 500  # of an identifier or a heading's name; an entry in an index holds about 2,700 bytes
+
+Section = tuple[str | None, str | None, str | None]  # label, category and text
 
 
 def title(written: str | None) -> str | None:
@@ -24,19 +31,31 @@ def title(written: str | None) -> str | None:
     return written
 
 
-def set_abstract(citation: Citation, sections: Iterable[tuple[str | None, str | None, str | None]]) -> None:
-    """Store sections given as label, category and text."""
+def set_abstract(citation: Citation, sections: Iterable[Section]) -> None:
     lines, labels, is_labelled = [], [], False
     for label, category, text in sections:
         if text and "(ABSTRACT TRUNCATED" in text:
             text = _TRUNCATED.sub("", text)
-        if text:
+        if text and not _NOTICE.fullmatch(text):
             lines.append(text)
             labels.append((label, category))
             is_labelled |= bool(label)
     citation.abstract = "\n".join(lines) or None
     if is_labelled:
         citation.section_labels = [{"label": label, "category": category} for label, category in labels]
+
+
+def is_english(language: str | None) -> bool:
+    """NLM's DTD takes an abstract for English unless it says otherwise."""
+    return not language or language.lower() in _ENGLISH
+
+
+def add_foreign_abstract(citation: Citation, language: str | None, sections: Iterable[Section]) -> None:
+    lines = [
+        f"{label}: {text}" if label else text for label, _, text in sections if text and not _NOTICE.fullmatch(text)
+    ]
+    if lines:
+        citation.other_abstracts = [*(citation.other_abstracts or []), {"language": language, "text": "\n".join(lines)}]
 
 
 def year(date: str | None) -> int | None:

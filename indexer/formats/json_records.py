@@ -34,13 +34,24 @@ def objects(source: Source) -> Iterator[dict[str, Any]]:
                 try:
                     record, at = decoder.raw_decode(text, at)
                     keyed = {column_key(key): value for key, value in record.items()}
-                except (ValueError, AttributeError, RecursionError):
-                    raise InputError(
-                        f"record {number} is not a whole JSON object, or is past the limits of {MAX_CHARACTERS >> 20} MB and 900 levels"
-                    ) from None
+                except RecursionError:
+                    raise InputError(f"record {number} is nested deeper than the limit of 900 levels") from None
+                except (ValueError, AttributeError) as error:
+                    if _failed_at(error, text) - at >= MAX_CHARACTERS:
+                        raise InputError(
+                            f"record {number} is larger than the limit of {MAX_CHARACTERS >> 20} MB"
+                        ) from None
+                    raise InputError(f"record {number} is not a whole JSON object") from None
                 yield keyed
     if not re.fullmatch(r"\]\s*\}?\s*" if opening else "", text[at:]):
         raise InputError(f"the JSON is cut short or damaged after record {number}")
+
+
+def _failed_at(error: Exception, text: str) -> int:
+    """How far the decoder had read. For a string without an end, it reports where the string began."""
+    if not isinstance(error, json.JSONDecodeError):
+        return 0
+    return len(text) if error.msg.startswith("Unterminated string") else error.pos
 
 
 def text_of(value: Any) -> str | None:

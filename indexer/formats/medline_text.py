@@ -40,7 +40,7 @@ def citation(fields: Fields) -> Citation:
         setattr(record, f"issn_{kind}", issn.split()[0])
     record.original_title = conventions.title(first("TT"))
     record.title = conventions.title(first("TI", "BTI")) or record.original_title
-    conventions.set_abstract(record, sections(first("AB", "OAB") or ""))
+    _read_abstracts(record, first("AB"), _other_abstracts(fields) if values["OAB"] else [])
     record.journal, record.year = first("JT", "BTI"), conventions.year(record.publication_date)
     record.doi = conventions.doi(
         next((value for value in values["LID"] + values["AID"] if value.endswith("[doi]")), None)
@@ -56,6 +56,26 @@ def citation(fields: Fields) -> Citation:
     record.authors = _authors(fields, full_names=bool(values["FAU"]))
     record.headings = [heading for value in values["MH"] if (heading := _heading(value)).name]
     return record
+
+
+def _read_abstracts(record: Citation, abstract: str | None, others: list[tuple[str, str | None]]) -> None:
+    conventions.set_abstract(record, sections(abstract or ""))
+    for text, language in others:
+        if not conventions.is_english(language):
+            conventions.add_foreign_abstract(record, language, sections(text.removeprefix("Publisher: ")))
+        elif not record.abstract:
+            conventions.set_abstract(record, sections(text))
+
+
+def _other_abstracts(fields: Fields) -> list[tuple[str, str | None]]:
+    """Each with the language that follows it, if one does."""
+    others: list[tuple[str, str | None]] = []
+    for tag, value in fields:
+        if tag == "OAB":
+            others.append((value, None))
+        elif tag == "OABL" and others:
+            others[-1] = others[-1][0], value
+    return others
 
 
 def sections(abstract: str) -> list[tuple[str | None, None, str]]:

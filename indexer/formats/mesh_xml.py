@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from indexer.errors import InputError
 from indexer.formats import xml
+from indexer.formats.conventions import MAX_KEY_CHARACTERS
 from indexer.formats.records import MeshRecord
 from indexer.formats.source import Source
 from indexer.formats.xml import Element, children, text
@@ -57,7 +58,7 @@ def _record(element: Element) -> MeshRecord:
     allowed = zip(
         inside("AllowableQualifiersList", "QualifierUI"), inside("AllowableQualifiersList", "String"), strict=False
     )
-    return MeshRecord(
+    record = MeshRecord(
         ui=ui,
         name=name,
         mesh_class=int(mesh_class) if re.fullmatch("[0-9]", mesh_class) else None,
@@ -67,3 +68,6 @@ def _record(element: Element) -> MeshRecord:
         qualifiers={qualifier.text: label.text for qualifier, label in allowed if qualifier.text and label.text},
         mapped_to=[(mapped.text or "").lstrip("*") for mapped in inside("HeadingMappedToList", "DescriptorUI")],
     )
+    if max(map(len, [ui, *record.qualifiers])) > MAX_KEY_CHARACTERS:
+        raise InputError(f"the record {name[:80]!r} has a UI longer than the limit of {MAX_KEY_CHARACTERS} characters")
+    return record

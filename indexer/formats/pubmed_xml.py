@@ -67,7 +67,9 @@ def _citation(body: Element, pubmed_data: Element | None) -> Citation:
         if name := text(kind):
             citation.publication_types.append(name)
     citation.retracted |= conventions.is_retracted(citation)
-    citation.authors = list(map(_author, listed(parts.get("AuthorList", book.get("AuthorList")))))
+    authors = listed(parts.get("AuthorList", book.get("AuthorList")))
+    # A name that is not valid is a misspelling, which NLM keeps beside the one that an erratum gave.
+    citation.authors = [_author(author) for author in authors if author.get("ValidYN") != "N"]
     if citation.authors and "Affiliation" in parts:  # before 2014, only the first author had one
         citation.authors[0].affiliations = text(parts["Affiliation"])
     citation.headings = _headings(parts.get("MeshHeadingList"))
@@ -82,16 +84,20 @@ def _read_text(citation: Citation, body: Element, parts: xml.Parts, book: xml.Pa
     title = text(parts.get("ArticleTitle")) or text(book.get("BookTitle"))
     citation.title = conventions.title(title) or citation.original_title
     abstracts = [parts["Abstract"]] if "Abstract" in parts else []
-    if "OtherAbstract" in parts:
-        abstracts += sorted(body.iterchildren("OtherAbstract"), key=lambda other: other.get("Language", "eng") != "eng")
+    for other in body.iterchildren("OtherAbstract") if "OtherAbstract" in parts else ():
+        if conventions.is_english(other.get("Language")):
+            abstracts.append(other)
+        else:
+            conventions.add_foreign_abstract(citation, other.get("Language"), _sections(other))
     for abstract in abstracts:
-        sections = [
-            (s.get("Label"), s.get("NlmCategory"), text(s)) for s in listed(abstract) if s.tag == "AbstractText"
-        ]
-        conventions.set_abstract(citation, sections)
+        conventions.set_abstract(citation, _sections(abstract))
         if citation.abstract:
             citation.copyright = text(children(abstract).get("CopyrightInformation"))
             break
+
+
+def _sections(abstract: Element) -> list[conventions.Section]:
+    return [(s.get("Label"), s.get("NlmCategory"), text(s)) for s in listed(abstract) if s.tag == "AbstractText"]
 
 
 def _read_publication(citation: Citation, parts: xml.Parts, book: xml.Parts) -> None:

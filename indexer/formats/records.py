@@ -39,7 +39,7 @@ Entries = list[Entry]
 
 
 class Citation(Struct):
-    """The fields up to `links` are the columns of the same names."""
+    """The fields up to `other_abstracts` are the columns of the same names."""
 
     pmid: int
     version: int = 1
@@ -74,6 +74,7 @@ class Citation(Struct):
     substances: Entries | None = None
     grants: Entries | None = None
     links: Entries | None = None
+    other_abstracts: Entries | None = None
     headings: list[Heading] = []
     authors: list[Author] = []
     references: list[Reference] = []

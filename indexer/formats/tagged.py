@@ -39,6 +39,8 @@ def _records(lines: Iterable[str], tagged: re.Pattern[str], first: str, last: st
         elif fields:
             fields[-1].append(line.strip())
         size, count = size + len(line), count + 1
-        if size > MAX_RECORD_BYTES or count > MAX_LINES:
-            raise InputError(f"{TOO_LARGE} or {MAX_LINES:,} lines")
+        if size > MAX_RECORD_BYTES:
+            raise InputError(TOO_LARGE)
+        if count > MAX_LINES:
+            raise InputError(f"a record has more than the limit of {MAX_LINES:,} lines")
     yield from joined()

@@ -1,24 +1,32 @@
 """Storing the citations of one file."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from datetime import date
 from functools import partial
 from typing import Any, NamedTuple
 
-from indexer import parallel
+from indexer import parallel, progress
 from indexer.db.connection import Connection
 from indexer.db.copy import array_of, copy_lines
+from indexer.formats.conventions import MAX_KEY_CHARACTERS
 from indexer.formats.records import Citation, Deletion
-from indexer.ingest import mesh, rows
-from indexer.ingest.precedence import Copy
-from indexer.ingest.rows import Entry
+from indexer.ingest import mesh, rows, superseded
+from indexer.ingest.precedence import Copy, Loan, Standing
+from indexer.ingest.rows import HEADING_TABLES, Entry
 
-_HEADING_TABLES = "_heading", "_named_heading"
-_COLUMNS = rows.COLUMNS | {"_deletion": ["pmid", "version", "file_id"], "_change": ["pmid", "change", "file_id"]}
+_COLUMNS = rows.COLUMNS | {
+    "_deletion": ["pmid", "version", "file_id"],
+    "_change": ["pmid", "change", "file_id"],
+    "_loan": ["pmid", "richness", "revised_date"],
+}
+_UNKNOWN = Standing()
+_PMIDS_NAMED = 5  # in a message
 
 
 class File(NamedTuple):
     id: int
+    name: str
     sequence: int | None
     richness: int
 
@@ -29,20 +37,34 @@ def store(
     """Parse pieces on all cores and write them in order. Returns the numbers of citations and of deletions."""
     writer = _Writer(connection, file)
     seen: set[str] = set()
+    overlong: list[int] = []
     entries = deletions = 0
-    may_resolve = False
+    has_new_names = False
     for batch in parallel.on_cluster_or_processes(partial(rows.batch, parse, file.id), pieces):
         writer.write(batch.entries)
         if new := batch.names.keys() - seen:
-            may_resolve |= mesh.store_names(connection, {ui: batch.names[ui] for ui in sorted(new)})
+            has_new_names |= mesh.store_names(connection, {ui: batch.names[ui] for ui in sorted(new)})
             seen |= new
-        may_resolve |= any(entry.lines.get("_named_heading") for entry in batch.entries)
+        overlong += batch.overlong
         entries += len(batch.entries)
         deletions += sum(entry.digest is None for entry in batch.entries)
-    if may_resolve:
+    for item, added in writer.added.items():
+        connection.execute("CALL medline._count(%s, %s)", [item, added])
+    if has_new_names or writer.added["unresolved_headings"]:
         connection.execute(f"CALL medline._retire({file.id}, 'descriptor'); CALL medline._resolve_headings()")
     connection.execute("UPDATE medline._file SET as_of = %s WHERE id = %s", [writer.as_of, file.id])
+    if overlong:
+        progress.log.warning(
+            f"{file.name}: left out identifiers of over {MAX_KEY_CHARACTERS} characters in {named(overlong)}"
+        )
     return entries - deletions, deletions
+
+
+def named(pmids: list[int]) -> str:
+    if len(pmids) == 1:
+        return f"PMID {pmids[0]}"
+    more = f" and {len(pmids) - _PMIDS_NAMED:,} more" if len(pmids) > _PMIDS_NAMED else ""
+    return f"PMIDs {', '.join(map(str, pmids[:_PMIDS_NAMED]))}{more}"
 
 
 class _Writer:
@@ -50,72 +72,132 @@ class _Writer:
         self.connection = connection
         self.file = file
         self.as_of: date | None = None  # a deletion has no date of its own, and takes the file's
+        self.added = {"documents": 0, "indexed_documents": 0, "unresolved_headings": 0}  # removals count themselves
         # The tables grow within this transaction, so a plan made while they were empty must use the keys.
         connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
 
     def write(self, entries: list[Entry]) -> None:
-        found = self.connection.execute("SELECT * FROM medline._stored_copies(%s)", [array_of(e.pmid for e in entries)])
-        stored = {pmid: Copy(*copy) for pmid, *copy in found}
-        lines: dict[str, list[bytes]] = {name: [] for name in _COLUMNS}
-        repeated, replaced, keeping_headings, given_headings = (list[int]() for _ in range(4))
-        for pmid, (entry, copy) in self._last_words(entries).items():
-            old = stored.get(pmid)
-            if old and not copy.replaces(old):
-                if copy.lends_headings_to(old):
-                    given_headings.append(pmid)
-                    lines["_change"].append(self._line(pmid, "revised"))
-                    for name in _HEADING_TABLES:
-                        lines[name].append(entry.lines[name])
-            elif old and copy.digest is not None and copy.digest == old.digest:
-                repeated += [pmid] * (copy.sequence is not None)
-            else:
-                (keeping_headings if old and old.lends_headings_to(copy) else replaced).append(pmid)
-                for change in _changes(old, copy):
-                    lines["_change"].append(self._line(pmid, change))
-                for name, written in (entry.lines or {"_deletion": self._line(pmid, entry.version)}).items():
-                    lines[name].append(written)
+        stored = self._stored(entry.pmid for entry in entries)
+        standing = stored.copy()
+        for entry in entries:
+            standing[entry.pmid] = standing.get(entry.pmid, _UNKNOWN).after(self._copy(entry))
+        edits = _Edits(self.file.id)
+        for pmid, new in standing.items():
+            edits.add(pmid, stored.get(pmid, _UNKNOWN), new)
         if self.file.sequence is None:
-            self._call("_own(%s)", (entry.pmid for entry in entries if entry.digest is not None))
-        self._call(f"_seen_again(%s, {self.file.id})", repeated)
-        self._call("_queue(%s)", replaced + keeping_headings + given_headings)
-        self._call("_remove(%s, with_headings => true)", stored.keys() & replaced)
-        self._call("_remove(%s, with_headings => false)", keeping_headings)
-        for name, listed in lines.items():
+            self._run("CALL medline._own(%s)", (entry.pmid for entry in entries if entry.digest is not None))
+        self._apply(edits)
+
+    def _stored(self, pmids: Iterable[int]) -> dict[int, Standing]:
+        stored: dict[int, Standing] = defaultdict(Standing)
+        found = self.connection.execute("SELECT * FROM medline._stored_copies(%s) ORDER BY 1, 2", [array_of(pmids)])
+        for pmid, *facts, content, lender_richness, lender_revised in found.fetchall():
+            copy = Copy._make([*facts, content and superseded.lines_of(content)])
+            if content or copy.digest is None:
+                stored[pmid].others += (copy,)
+            else:
+                stored[pmid].current = copy
+                stored[pmid].loan = Loan(lender_richness, lender_revised, None) if lender_richness else None
+        return dict(stored)
+
+    def _copy(self, entry: Entry) -> Copy:
+        if entry.revised and (not self.as_of or entry.revised > self.as_of):
+            self.as_of = entry.revised
+        return Copy(
+            entry.version,
+            self.file.sequence,
+            self.as_of if entry.digest is None else entry.revised,
+            entry.digest,
+            self.file.id,
+            self.file.richness,
+            bool(entry.lines.get("_author")),
+            any(map(entry.lines.get, HEADING_TABLES)),
+            entry.retracted,
+            entry.lines,
+        )
+
+    def _apply(self, edits: "_Edits") -> None:
+        self._run(f"CALL medline._seen_again(%s, {self.file.id})", edits.repeated)
+        self._run("CALL medline._queue(%s)", edits.changed)
+        self._run("DELETE FROM medline._deletion WHERE pmid = ANY (%s)", edits.old_versions)
+        self._run("DELETE FROM medline._superseded WHERE pmid = ANY (%s)", edits.old_versions)
+        for pmid, copy in edits.superseded:  # while a version that was current is still in the tables
+            superseded.keep(self.connection, pmid, copy)
+        self._run("CALL medline._remove_citations(%s)", edits.old_citations)
+        self._run("CALL medline._remove_headings(%s)", edits.old_headings)
+        self._run("DELETE FROM medline._loan WHERE pmid = ANY (%s)", edits.old_loans)
+        for name, listed in edits.lines.items():
             if content := b"".join(listed):
                 copy_lines(self.connection, name, _COLUMNS[name], content)
+        self.added["documents"] += len(edits.lines["_citation"])
+        self.added["indexed_documents"] += sum(map(bool, edits.lines["_heading"]))
+        self.added["unresolved_headings"] += b"".join(edits.lines["_named_heading"]).count(b"\n")
 
-    def _line(self, pmid: int, value: object) -> bytes:
-        return f"{pmid}\t{value}\t{self.file.id}\n".encode()
-
-    def _last_words(self, entries: list[Entry]) -> dict[int, tuple[Entry, Copy]]:
-        """What this batch finally says of each PMID."""
-        standing: dict[int, tuple[Entry, Copy]] = {}
-        for entry in entries:
-            if entry.revised and (not self.as_of or entry.revised > self.as_of):
-                self.as_of = entry.revised
-            revised = self.as_of if entry.digest is None else entry.revised
-            has = bool(entry.lines.get("_author")), any(map(entry.lines.get, _HEADING_TABLES))
-            copy = Copy(
-                entry.version,
-                self.file.sequence,
-                revised,
-                entry.digest,
-                self.file.id,
-                self.file.richness,
-                *has,
-                entry.retracted,
-            )
-            if entry.pmid not in standing or copy.replaces(standing[entry.pmid][1]):
-                standing[entry.pmid] = entry, copy
-        return standing
-
-    def _call(self, procedure: str, pmids: Iterable[int]) -> None:
+    def _run(self, statement: str, pmids: Iterable[int]) -> None:
         if (array := array_of(pmids)) != "{}":
-            self.connection.execute(f"CALL medline.{procedure}", [array])
+            self.connection.execute(statement, [array])
 
 
-def _changes(old: Copy | None, new: Copy) -> list[str]:
-    was_stored = old is not None and old.digest is not None
-    if new.digest is None:
-        return ["deleted"] * was_stored
-    return ["revised" if was_stored else "added"] + ["retracted"] * (new.retracted and not (old and old.retracted))
+class _Edits:
+    """What takes the tables from one standing of some PMIDs to another. The `old_` lists name whose rows must go."""
+
+    def __init__(self, file_id: int) -> None:
+        self.file_id = file_id
+        self.changed: list[int] = []
+        self.repeated: list[int] = []
+        self.old_citations: list[int] = []
+        self.old_headings: list[int] = []
+        self.old_loans: list[int] = []
+        self.old_versions: list[int] = []
+        self.superseded: list[tuple[int, Copy]] = []
+        self.lines: dict[str, list[bytes]] = {name: [] for name in _COLUMNS}
+
+    def add(self, pmid: int, old: Standing, new: Standing) -> None:
+        is_rewritten = (old.current and old.current.digest) != (new.current and new.current.digest)
+        lent_lines = new.loan and new.loan.lines
+        # Deleted and sent again as it was: only the lent headings go.
+        loses_loan = old.loan and not new.loan and new.current and not new.current.has_headings
+        if is_rewritten:
+            self._rewrite(pmid, old, new)
+        elif new.current and new.current is not old.current and new.current.sequence:
+            self.repeated.append(pmid)
+        if old.current and (lent_lines or loses_loan or (is_rewritten and not new.loan)):
+            self.old_headings.append(pmid)
+        if lent_lines:
+            for name in HEADING_TABLES:
+                self.lines[name].append(lent_lines[name])
+        if is_rewritten or lent_lines or loses_loan:
+            self.changed.append(pmid)
+            for change in _changes(old.current, new.current):
+                self._add_line("_change", pmid, change, self.file_id)
+        if new.loan is not old.loan:
+            self.old_loans.append(pmid)
+            if new.loan:
+                self._add_line("_loan", pmid, new.loan.richness, new.loan.revised or rows.NULL)
+        if new.others != old.others:
+            self._set_other_versions(pmid, new.others)
+
+    def _rewrite(self, pmid: int, old: Standing, new: Standing) -> None:
+        if old.current:
+            self.old_citations.append(pmid)
+        if new.current and new.current.lines:
+            for name, written in new.current.lines.items():
+                self.lines[name].append(written)
+
+    def _set_other_versions(self, pmid: int, others: Iterable[Copy]) -> None:
+        self.old_versions.append(pmid)
+        for copy in others:
+            if copy.digest is None:
+                self._add_line("_deletion", pmid, copy.version, copy.file_id)
+            else:
+                self.superseded.append((pmid, copy))
+
+    def _add_line(self, name: str, pmid: int, second: object, third: object) -> None:
+        self.lines[name].append(f"{pmid}\t{second}\t{third}\n".encode())
+
+
+def _changes(old: Copy | None, new: Copy | None) -> list[str]:
+    if not new:
+        return ["deleted"]
+    change = "revised" if old else "added"
+    return [change, "retracted"] if new.retracted and not (old and old.retracted) else [change]

@@ -1,9 +1,26 @@
-"""The places of NLM's files in its distribution."""
+"""The places of NLM's files, in its distribution and on a mirror."""
 
 import re
+from typing import NamedTuple
+
+from indexer.db.connection import Connection
 
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,5})\.xml(?:\.gz)?")
 _YEAR = 100_000
+
+
+class Listed(NamedTuple):
+    """What a mirror says of a file."""
+
+    folder: str  # its address, without a password
+    stamp: str | None  # changes when the file does; None if the listing has no dates
+
+
+def note_listed(connection: Connection, file_id: int, listed: Listed) -> None:
+    connection.execute(
+        "UPDATE medline._file SET folder = %s, stamp = %s, checked_at = clock_timestamp() WHERE id = %s",
+        [*listed, file_id],
+    )
 
 
 def sequence(name: str) -> int | None:

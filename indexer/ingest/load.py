@@ -13,6 +13,7 @@ from indexer.formats import mesh_xml
 from indexer.formats.citations import reader
 from indexer.formats.source import Format, Source, opened
 from indexer.ingest import citations, ledger, mesh
+from indexer.ingest.ledger import Listed
 
 Item = TypeVar("Item")
 
@@ -28,6 +29,8 @@ class Loaded:
     already_loaded: bool = False
     unresolved: int = 0  # its headings whose names the loaded MeSH lacks
     mesh_changes: dict[str, int] = field(default_factory=dict)  # added, renamed and retired
+    skipped: int = 0  # its MeSH records that yielded to those of a later edition, or of a whole one
+    reissued: bool = False  # another file of NLM's with its number was loaded before
 
 
 def load(database: Database, paths: Iterable[Path]) -> Iterator[Loaded]:
@@ -65,32 +68,48 @@ def md5(path: Path) -> str:
         return hashlib.file_digest(file, "md5").hexdigest()
 
 
-def load_file(connection: Connection, path: Path, stamp: str | None = None) -> Loaded:
-    """The connection must hold Lock.LOAD. `stamp` is what a mirror says of the file's version."""
+def load_file(connection: Connection, path: Path, listed: Listed | None = None) -> Loaded:
+    """The connection must hold Lock.LOAD. `listed` is what a mirror says of the file, if it came from one."""
+    loaded = _load_in_transaction(connection, path, listed)
+    connection.execute("CALL medline._note_load_times()")
+    return loaded
+
+
+def _load_in_transaction(connection: Connection, path: Path, listed: Listed | None) -> Loaded:
     with opened(path) as source, connection.transaction():
         is_mesh = source.format is Format.MESH_XML
         kind, richness = (mesh_xml.kind(source), 0) if is_mesh else ("citation", reader(source).richness)
         digest, sequence = md5(path), ledger.sequence(path.name)
-        # NLM's files count by their place, since next year's may hold the very same bytes.
+        edition = mesh_xml.edition(source) if is_mesh else None
+        earlier_issue = scalar(connection, "SELECT max(id) FROM medline._file WHERE sequence = %s", [sequence])
+        # NLM's files count by their place, since next year's may hold the very same bytes, and MeSH's by their year.
+        # A mirror's issue is the one that stands, even if NLM has gone back to an earlier one.
         if known := connection.execute(
-            """UPDATE medline._file SET stamp = coalesce(%(stamp)s, stamp)
-               WHERE digest = %(digest)s AND (sequence = %(sequence)s OR %(sequence)s IS NULL) RETURNING records, deletions""",
-            {"digest": digest, "sequence": sequence, "stamp": stamp},
+            """SELECT id, records, deletions FROM medline._file
+               WHERE digest = %(digest)s AND NOT read_again AND (sequence = %(sequence)s OR %(sequence)s IS NULL)
+                 AND (edition = %(edition)s OR %(edition)s IS NULL) AND (id = %(id)s OR %(id)s IS NULL)
+               ORDER BY id DESC""",
+            {"digest": digest, "sequence": sequence, "edition": edition, "id": earlier_issue if listed else None},
         ).fetchone():
-            return Loaded(path.name, kind, known[0], known[1], already_loaded=True)
+            if listed:
+                ledger.note_listed(connection, known[0], listed)
+            return Loaded(path.name, kind, known[1], known[2], already_loaded=True)
         file_id = scalar(
             connection,
-            "INSERT INTO medline._file (name, digest, sequence, richness, stamp) VALUES (%s, %s, %s, %s, %s) RETURNING id",
-            [path.name, digest, sequence, richness, stamp],
+            "INSERT INTO medline._file (name, digest, sequence, richness, edition) VALUES (%s, %s, %s, %s, %s) RETURNING id",
+            [path.name, digest, sequence, richness, edition],
         )
+        if listed:
+            ledger.note_listed(connection, file_id, listed)
+        deletions = skipped = 0
         with progress.step(f"Loading {path.name}", path.stat().st_size) as advance:
             if is_mesh:
                 pieces = _tracked(mesh_xml.pieces(source), source, advance)
-                records, deletions = mesh.store(connection, file_id, kind, mesh_xml.edition(source), pieces), 0
+                records, skipped = mesh.store(connection, file_id, kind, edition, pieces)
             else:
                 pieces, parse = _tracked(reader(source).pieces(source), source, advance), reader(source).parse
                 records, deletions = citations.store(
-                    connection, citations.File(file_id, sequence, richness), parse, pieces
+                    connection, citations.File(file_id, path.name, sequence, richness), parse, pieces
                 )
         if not records and not deletions and (is_mesh or not sequence):  # one of NLM's may be empty
             raise InputError("the file holds no records")
@@ -102,7 +121,22 @@ def load_file(connection: Connection, path: Path, stamp: str | None = None) -> L
                           FROM (SELECT change, count(*) AS n FROM medline._mesh_change WHERE file_id = f.id GROUP BY 1) m)""",
             [records, deletions, file_id],
         )
-    return Loaded(path.name, kind, records, deletions, False, unresolved, mesh_changes or {})
+        if earlier_issue:
+            _report_omitted(connection, path.name, earlier_issue)
+    return Loaded(
+        path.name, kind, records, deletions, False, unresolved, mesh_changes or {}, skipped, earlier_issue is not None
+    )
+
+
+def _report_omitted(connection: Connection, name: str, earlier_issue: int) -> None:
+    """Leaving a citation out is not NLM's way to delete it, and it may have moved to another file."""
+    if omitted := scalar(
+        connection,
+        """SELECT ARRAY(SELECT DISTINCT pmid FROM medline._change c JOIN medline.document d USING (pmid, file_id)
+                        WHERE c.file_id = %s ORDER BY pmid)""",
+        [earlier_issue],
+    ):
+        progress.log.warning(f"{name}: kept what only its earlier issue held, {citations.named(omitted)}")
 
 
 def _tracked(pieces: Iterable[Item], source: Source, advance: Callable[[float], None]) -> Iterator[Item]:

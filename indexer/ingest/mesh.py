@@ -7,35 +7,59 @@ import orjson
 from indexer import parallel
 from indexer.db.connection import Connection, scalar
 from indexer.formats import mesh_xml
+from indexer.formats.records import MeshRecord
 from indexer.formats.xml import Piece
 
 # Indexing names is slow, and NLM renews the supplementary concepts daily with few changes.
 _NAMES = "SELECT ui, hash_record_extended((name, entry_terms, tree_numbers, mapped_to), 0) FROM medline._mesh WHERE kind = %s"
+_IS_WHOLE = """SELECT medline._is_whole(%s, count(*)) FROM medline._mesh
+               WHERE kind = %s AND in_mesh AND NOT retired AND edition IS NOT DISTINCT FROM %s"""
 
 
-def store(connection: Connection, file_id: int, kind: str, edition: int | None, pieces: Iterable[Piece]) -> int:
-    """Add or replace the records of one file. Returns their number."""
+def store(
+    connection: Connection, file_id: int, kind: str, edition: int | None, pieces: Iterable[Piece]
+) -> tuple[int, int]:
+    """Add or replace the records of one file. Returns their number, and how many of them were skipped."""
     is_first = not scalar(connection, "SELECT true FROM medline._mesh WHERE kind = %s AND in_mesh LIMIT 1", [kind])
     names_before = set(connection.execute(_NAMES, [kind]))
+
+    def write(records: dict[str, MeshRecord], known_whole: bool) -> list[tuple[str, str]]:
+        return connection.execute(
+            "SELECT * FROM medline._store_mesh(%s, %s, %s, %s, %s, %s)",
+            [file_id, kind, edition, is_first, known_whole, orjson.dumps(list(records.values())).decode()],
+        ).fetchall()
+
     # Plans are made while the table may be empty.
     connection.execute("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
-    count = 0
+    count = skipped = 0
     qualifiers: dict[str, str] = {}
+    held_back: dict[str, MeshRecord] = {}  # changes within an edition, until the file proves to be whole
     for records in parallel.on_cluster_or_processes(mesh_xml.parse, pieces):
-        unique = orjson.dumps(list({record.ui: record for record in records}.values())).decode()
-        connection.execute("CALL medline._store_mesh(%s, %s, %s, %s, %s)", [file_id, kind, edition, is_first, unique])
+        by_ui = {record.ui: record for record in records}
+        for ui, outcome in write(by_ui, known_whole=False):
+            if outcome == "held back":
+                held_back[ui] = by_ui[ui]
+            else:
+                skipped += 1
         count += len(records)
         for record in records:
             qualifiers |= record.qualifiers
+    if held_back and scalar(connection, _IS_WHOLE, [count, kind, edition]):
+        write(held_back, known_whole=True)
+    else:
+        skipped += len(held_back)
     connection.execute("RESET enable_seqscan")
     store_names(connection, qualifiers)
+    connection.execute(
+        "CALL medline._rename_qualifiers(%s, %s, %s)", [file_id, edition, orjson.dumps(qualifiers).decode()]
+    )
     renewed = [row[0] for row in connection.execute(_NAMES, [kind]) if row not in names_before]
     if names_before:
         connection.execute("DELETE FROM medline._name WHERE ui IN (SELECT unnest(%b::text[]))", [renewed])
     connection.execute("CALL medline._index_names(%b)", [renewed])
     connection.execute("CALL medline._retire(%s, %s)", [file_id, kind])
     connection.execute("CALL medline._resolve_headings()")
-    return count
+    return count, skipped
 
 
 def store_names(connection: Connection, names: dict[str, str]) -> bool:

@@ -8,23 +8,27 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 import httpx
-import tenacity
 
 from indexer.errors import InputError, TransferError
+from indexer.ingest import listings, retries
+from indexer.ingest.listings import Listing, Unlisted
 from indexer.ingest.load import md5
 
 NLM = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
 NLM_MESH = "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"
 ATTEMPTS = 6
 FIRST_WAIT = 0.5  # seconds; it doubles
-_FILE_NAME = re.compile(
-    r"\b(?:(?:pubmed|medline)\d\dn\d{4,5}|(?:desc|qual|supp)20\d\d)(?:\.xml)?(?:\.gz)?(?:\.md5)?(?![\w.])"
-)
 
 
 class Mirror(Protocol):
-    def names(self, folder: str) -> set[str]:
-        """The files that a folder lists; none if there is no such folder."""
+    def address(self, folder: str) -> str:
+        """Where a folder is, without a password."""
+
+    def listing(self, folder: str) -> Listing:
+        """The files of NLM's in a folder. Raises Unlisted if it does not give them."""
+
+    def checksum(self, file: str) -> str:
+        """A file's MD5, without downloading the file."""
 
     def describe(self, file: str) -> tuple[int, str]:
         """The bytes to download, and a stamp that changes when the file does."""
@@ -48,8 +52,19 @@ def open_mirror(address: str, downloads: Path, client: httpx.Client) -> Mirror:
 class Folder:
     root: Path
 
-    def names(self, folder: str) -> set[str]:
-        return {path.name for path in (self.root / folder).glob("*") if _FILE_NAME.fullmatch(path.name)}
+    def address(self, folder: str) -> str:
+        return str((self.root / folder).absolute())
+
+    def listing(self, folder: str) -> Listing:
+        try:
+            paths = [path for path in (self.root / folder).iterdir() if listings.FILE_NAME.fullmatch(path.name)]
+            return {path.name: self.describe(folder + path.name)[1] if path.exists() else None for path in paths}
+        except OSError as error:
+            is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
+            raise Unlisted(f"cannot list {self.address(folder)} ({error.strerror})", is_missing) from None
+
+    def checksum(self, file: str) -> str:
+        return md5(self.root / file)
 
     def describe(self, file: str) -> tuple[int, str]:
         found = (self.root / file).stat()
@@ -68,16 +83,19 @@ class Folder:
 class Site:
     def __init__(self, url: str, downloads: Path, client: httpx.Client) -> None:
         self._url, self._downloads, self._client = url, downloads, client
-        self._retrying = tenacity.Retrying(
-            retry=tenacity.retry_if_exception_type(TransferError),
-            stop=tenacity.stop_after_attempt(ATTEMPTS),
-            wait=tenacity.wait_exponential(FIRST_WAIT),
-            reraise=True,
-        )
+        self._retrying = retries.retrying(ATTEMPTS, FIRST_WAIT)
 
-    def names(self, folder: str) -> set[str]:
+    def address(self, folder: str) -> str:
+        return _public(self._url + folder)
+
+    def listing(self, folder: str) -> Listing:
         response = self._retrying(self._request, "GET", folder, allowed=(403, 404))
-        return set(_FILE_NAME.findall(response.text)) if response.is_success else set()
+        if not response.is_success:
+            raise Unlisted(_answer(self.address(folder), response), is_missing=response.status_code == 404)
+        return listings.read(response.text, self.address(folder))
+
+    def checksum(self, file: str) -> str:
+        return self._retrying(self._published_checksum, file)
 
     def describe(self, file: str) -> tuple[int, str]:
         response = self._retrying(self._request, "HEAD", file, allowed=(405, 501))
@@ -93,8 +111,11 @@ class Site:
     def release(self, path: Path) -> None:
         path.unlink(missing_ok=True)
 
+    def _published_checksum(self, file: str) -> str:
+        return _checksum(self._request("GET", f"{file}.md5").text, file)
+
     def _download(self, file: str, checked: bool) -> Path:
-        version = _checksum(self._request("GET", f"{file}.md5").text, file) if checked else self.describe(file)[1]
+        version = self._published_checksum(file) if checked else self.describe(file)[1]
         self._downloads.mkdir(parents=True, exist_ok=True)
         whole = self._downloads / Path(file).name
         # Resumes only the same version.
@@ -138,11 +159,12 @@ class Site:
             raise TransferError(f"cannot fetch {address} ({error or type(error).__name__})") from None
         if not response.is_success and response.status_code not in allowed:
             response.close()
-            is_passing = response.is_server_error or response.status_code in (408, 429)
-            raise (TransferError if is_passing else InputError)(
-                f"{address} answers {response.status_code} {response.reason_phrase}"
-            )
+            raise retries.failure(_answer(address, response), response)
         return response
+
+
+def _answer(address: str, response: httpx.Response) -> str:
+    return f"{address} answers {response.status_code} {response.reason_phrase}"
 
 
 def _checksum(content: str, file: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import orjson
 import xxhash
 
+from indexer.formats.conventions import MAX_KEY_CHARACTERS
 from indexer.formats.records import Author, Citation, Deletion, Entries, Heading, Reference
 
 _TEXTS = [
@@ -20,10 +21,13 @@ _PLAIN = ["pmid", "version", "year", "retracted", "electronic_date", "entry_date
 _ARRAYS = ["languages", "publication_types"]
 _JSON = ["section_labels", "keywords", "substances", "grants", "links"]
 _texts, _plain, _arrays, _json = (attrgetter(*names) for names in (_TEXTS, _PLAIN, _ARRAYS, _JSON))
-_NULL = r"\N"
+_INDEXED = ["pmcid", "issn_print", "issn_electronic", "issn_linking"]
+NULL = r"\N"
 
+Lines = dict[str, bytes]  # by table
+HEADING_TABLES = "_heading", "_named_heading"
 COLUMNS = {
-    "_citation": [*_TEXTS, *_PLAIN, *_ARRAYS, *_JSON, "digest", "file_id"],
+    "_citation": [*_TEXTS, *_PLAIN, *_ARRAYS, *_JSON, "other_abstracts", "digest", "file_id"],
     "_heading": ["pmid", "ui", "major", "descriptor_major", "qualifiers"],
     "_named_heading": ["pmid", "name", "major", "descriptor_major", "qualifiers"],
     "_author": ["pmid", "position", *Author.__struct_fields__],
@@ -39,17 +43,39 @@ class Entry(NamedTuple):
     revised: date | None
     digest: int | None
     retracted: bool
-    lines: dict[str, bytes]
+    lines: Lines
 
 
 class Batch(NamedTuple):
     entries: list[Entry]
     names: dict[str, str]  # of the descriptors and qualifiers in use, by UI
+    overlong: list[int]  # the PMIDs that lost an identifier for its length
 
 
 def batch(parse: Callable[[Any], Iterable[Citation | Deletion]], file_id: int, piece: Any) -> Batch:
     names: dict[str, str] = {}
-    return Batch([_entry(record, file_id, names) for record in parse(piece)], names)
+    entries, overlong = [], []
+    for record in parse(piece):
+        if isinstance(record, Citation) and _drop_overlong_identifiers(record):
+            overlong.append(record.pmid)
+        entries.append(_entry(record, file_id, names))
+    return Batch(entries, names, overlong)
+
+
+def _drop_overlong_identifiers(record: Citation) -> bool:
+    """No index could hold them. A heading that loses its UIs is then resolved by its names."""
+    dropped = False
+    for column in _INDEXED:
+        if len(getattr(record, column) or "") > MAX_KEY_CHARACTERS:
+            setattr(record, column, None)
+            dropped = True
+    for heading in record.headings:
+        if len(heading.ui or "") > MAX_KEY_CHARACTERS:
+            heading.ui, dropped = None, True
+        for qualifier in heading.qualifiers:
+            if len(qualifier.ui or "") > MAX_KEY_CHARACTERS:
+                heading.ui, dropped = None, True
+    return dropped
 
 
 def _entry(record: Citation | Deletion, file_id: int, names: dict[str, str]) -> Entry:
@@ -64,9 +90,14 @@ def _entry(record: Citation | Deletion, file_id: int, names: dict[str, str]) -> 
     ]).encode()  # fmt: skip
     identified, named = _heading_lines(pmid, record.headings, names)
     authors, references = _author_lines(pmid, record.authors), _reference_lines(pmid, record.references)
-    digest = xxhash.xxh3_64_intdigest(b"\0".join([own, identified, named, authors, references])) >> 1
+    other_abstracts = _jsonb(record.other_abstracts).encode()
+    # A digest that changes makes the next baseline rewrite its citation, so a part that was added counts only if present.
+    parts = [own, identified, named, authors, references]
+    if record.other_abstracts:
+        parts.append(other_abstracts)
+    digest = xxhash.xxh3_64_intdigest(b"\0".join(parts)) >> 1
     lines = {
-        "_citation": b"%b\t%d\t%d\n" % (own, digest, file_id),
+        "_citation": b"%b\t%b\t%d\t%d\n" % (own, other_abstracts, digest, file_id),
         "_heading": identified,
         "_named_heading": named,
         "_author": authors,
@@ -79,7 +110,7 @@ def _heading_lines(pmid: str, headings: list[Heading], names: dict[str, str]) ->
     """One line for each descriptor, however often the record repeats it: those with UIs, and those without."""
     merged: dict[str, Heading] = {}
     for heading in headings:
-        key = heading.ui or " " + heading.name[:500]  # an index's key is limited
+        key = heading.ui or " " + heading.name[:MAX_KEY_CHARACTERS]
         if earlier := merged.get(key):
             qualifiers = earlier.qualifiers + heading.qualifiers
             heading = Heading(heading.ui, heading.name, heading.major or earlier.major, qualifiers)
@@ -93,33 +124,33 @@ def _heading_lines(pmid: str, headings: list[Heading], names: dict[str, str]) ->
                 label, names[qualifier.ui] = qualifier.ui, qualifier.name
             flags[label] = qualifier.major or flags.get(label, False)
         major = "t\tt" if heading.major else "t\tf" if flags and True in flags.values() else "f\tf"
-        written = _escaped("/".join(["*" * flag + label for label, flag in flags.items()])) if flags else _NULL
+        written = _escaped("/".join(["*" * flag + label for label, flag in flags.items()])) if flags else NULL
         if heading.ui:
             names[heading.ui] = heading.name
             identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{written}\n"
         else:
-            named += f"{pmid}\t{_escaped(heading.name[:500])}\t{major}\t{written}\n"
+            named += f"{pmid}\t{_escaped(heading.name[:MAX_KEY_CHARACTERS])}\t{major}\t{written}\n"
     return identified.encode(), named.encode()
 
 
 def _author_lines(pmid: str, authors: list[Author]) -> bytes:
     return b"".join([
         f"{pmid}\t{position}\t{_escaped(a.last_name)}\t{_escaped(a.fore_name)}\t{_escaped(a.initials)}\t"
-        f"{_escaped(a.collective_name)}\t{a.orcid or _NULL}\t{_escaped(a.affiliations)}\n".encode()
+        f"{_escaped(a.collective_name)}\t{a.orcid or NULL}\t{_escaped(a.affiliations)}\n".encode()
         for position, a in enumerate(authors, 1)
     ])  # fmt: skip
 
 
 def _reference_lines(pmid: str, references: list[Reference]) -> bytes:
     return b"".join([
-        f"{pmid}\t{position}\t{r.cited_pmid or _NULL}\t{_escaped(r.cited_doi)}\t{_escaped(r.citation)}\n".encode()
+        f"{pmid}\t{position}\t{r.cited_pmid or NULL}\t{_escaped(r.cited_doi)}\t{_escaped(r.citation)}\n".encode()
         for position, r in enumerate(references, 1)
     ])  # fmt: skip
 
 
 def _escaped(text: str | None) -> str:
     if text is None:
-        return _NULL
+        return NULL
     if "\\" in text or "\n" in text or "\t" in text or "\r" in text:
         return text.replace("\\", r"\\").replace("\n", r"\n").replace("\t", r"\t").replace("\r", r"\r")
     return text
@@ -127,7 +158,7 @@ def _escaped(text: str | None) -> str:
 
 @lru_cache(20_000, typed=True)
 def _written(value: int | date | None) -> str:
-    return _NULL if value is None else str(value)
+    return NULL if value is None else str(value)
 
 
 @lru_cache(1000)
@@ -137,4 +168,4 @@ def _array(texts: tuple[str, ...]) -> str:
 
 
 def _jsonb(entries: Entries | None) -> str:
-    return _NULL if entries is None else _escaped(orjson.dumps(entries).decode())
+    return NULL if entries is None else _escaped(orjson.dumps(entries).decode())

@@ -1,9 +1,7 @@
 """Applying what NLM has published since the last time."""
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
@@ -12,34 +10,18 @@ import httpx
 from indexer import parallel, progress
 from indexer.db.connection import Database, Lock, scalar
 from indexer.db.embedded import home_folder
-from indexer.errors import InputError
-from indexer.ingest import ledger
+from indexer.errors import InputError, TransferError
+from indexer.ingest import ledger, reissues
+from indexer.ingest.layouts import Published, mesh_files
+from indexer.ingest.ledger import Listed
 from indexer.ingest.load import Loaded, load_file
 from indexer.ingest.mirror import NLM, NLM_MESH, Mirror, open_mirror
 
 ASK_ABOVE_BYTES = 1 << 30
-_MESH_FOLDERS = "mesh/", "xmlmesh/", "projects/mesh/MESH_FILES/xmlmesh/", "MESH_FILES/xmlmesh/", ""
 
 
-@dataclass(frozen=True)
-class Published:
-    """The newest year's files, by their place in the sequence."""
-
-    files: dict[int, str]
-    baseline: list[int]
-
-    @classmethod
-    def on(cls, mirror: Mirror) -> "Published":
-        for folders in ("baseline/", "updatefiles/"), ("pubmed/baseline/", "pubmed/updatefiles/"), ("",):
-            # A checksum that is listed without its file shows that the file is due.
-            listed = [
-                (folder, name.removesuffix(".md5")) for folder in folders for name in sorted(mirror.names(folder))
-            ]
-            if files := {place: folder + name for folder, name in listed if (place := ledger.sequence(name))}:
-                first = ledger.first_of_year(max(files))
-                files = {place: files[place] for place in sorted(files) if place >= first}
-                return cls(files, [place for place, file in files.items() if "baseline/" in file])
-        raise InputError("no file such as baseline/pubmed26n0001.xml.gz is listed there; check --from")
+class MeshError(TransferError):
+    """MeSH could not be synced, but the citations were."""
 
 
 def sync(
@@ -51,28 +33,35 @@ def sync(
         database.locked(Lock.SYNC),
         httpx.Client(timeout=60, follow_redirects=True, headers={"Accept-Encoding": "identity"}) as client,
     ):
+        database.rows("CALL medline._note_load_times()")
         mirror = open_mirror(source or NLM, downloads, client)
-        published = Published.on(mirror)
+        mesh_mirror = open_mirror(mesh_source or NLM_MESH, downloads, client) if mesh_source or not source else mirror
+        used = {folder for (folder,) in database.rows("SELECT DISTINCT folder FROM medline._file")}
+        published = Published.on(mirror, used)
         applied = {place for (place,) in database.rows("SELECT sequence FROM medline._file WHERE sequence IS NOT NULL")}
         due = _due(published, applied, latest)
-        ready = [published.files[place] for place in takewhile(published.files.__contains__, due)]
+        ready = list(takewhile(published.files.__contains__, due))
         if ready and not latest and not any(place == ledger.first_of_year(place) for place in applied):
-            _ask(mirror, ready, confirm)
-        if mesh_source or not source:
-            yield from _sync_mesh(
-                database, open_mirror(mesh_source or NLM_MESH, downloads, client), ("",), required=True
-            )
-        else:
-            yield from _sync_mesh(database, mirror, _MESH_FOLDERS, required=False)
+            _ask(mirror, [published.files[place] for place in ready], confirm)
+        mesh_failure = None
+        try:
+            yield from _sync_mesh(database, mesh_mirror, used, required=mesh_mirror is not mirror)
+        except (InputError, TransferError) as error:
+            mesh_failure = error
+            progress.log.warning("MeSH could not be synced; going on with the citations")
+        places = sorted(ready + reissues.find(database, mirror, published))
         # Fetches a little ahead.
-        for path in parallel.in_threads(lambda file: mirror.fetch(file, checked=True), ready, 1):
-            yield _apply(database, mirror, path)
+        paths = parallel.in_threads(lambda place: mirror.fetch(published.files[place], checked=True), places, 1)
+        for path, place in zip(paths, places, strict=True):
+            yield _apply(database, mirror, path, published.listed[place])
         if len(ready) < len(due):
             raise InputError(
                 f"there is a gap: {ledger.name_of(due[len(ready)])} is neither loaded nor listed, so nothing after it was applied"
                 + ("" if applied or ready else "; to begin with the newest files, give --latest")
             )
         _sweep(database, published)
+        if mesh_failure:
+            raise MeshError(f"the citations are synced, but MeSH failed: {mesh_failure}") from mesh_failure
 
 
 def _due(published: Published, applied: set[int], latest: int | None) -> list[int]:
@@ -99,29 +88,20 @@ def _ask(mirror: Mirror, files: list[str], confirm: Callable[[str], bool]) -> No
         )
 
 
-def _sync_mesh(database: Database, mirror: Mirror, folders: tuple[str, ...], required: bool) -> Iterator[Loaded]:
-    for folder in folders:
-        if names := [name for name in mirror.names(folder) if re.fullmatch(r"(desc|qual|supp)\d+(\.xml|\.gz)+", name)]:
-            break
-    else:
-        if required:
-            raise InputError("no MeSH file such as desc2026.gz is listed; check --mesh-from")
-        return
-    for kind in "desc", "qual", "supp":
-        if name := max(
-            (name for name in names if name.startswith(kind)),
-            key=lambda name: (name[:8], name.endswith(".gz")),
-            default=None,
+def _sync_mesh(database: Database, mirror: Mirror, used: set[str], required: bool) -> Iterator[Loaded]:
+    for folder, name in mesh_files(mirror, used, required):
+        listed = Listed(mirror.address(folder), mirror.describe(folder + name)[1])
+        if not database.rows(
+            "UPDATE medline._file SET folder = %s WHERE stamp = %s AND name = %s AND NOT read_again RETURNING id",
+            [*listed, name],
         ):
-            stamp = mirror.describe(folder + name)[1]
-            if not database.rows("SELECT FROM medline._file WHERE name = %s AND stamp = %s", [name, stamp]):
-                yield _apply(database, mirror, mirror.fetch(folder + name, checked=False), stamp)
+            yield _apply(database, mirror, mirror.fetch(folder + name, checked=False), listed)
 
 
-def _apply(database: Database, mirror: Mirror, path: Path, stamp: str | None = None) -> Loaded:
+def _apply(database: Database, mirror: Mirror, path: Path, listed: Listed) -> Loaded:
     with database.locked(Lock.LOAD) as connection:
         try:
-            loaded = load_file(connection, path, stamp)
+            loaded = load_file(connection, path, listed)
         except InputError:
             mirror.release(path)
             raise
@@ -136,10 +116,9 @@ def _sweep(database: Database, published: Published) -> None:
         return
     first, last = ledger.first_of_year(published.baseline[0]), published.baseline[-1]
     with database.locked(Lock.LOAD) as connection, connection.transaction():
-        [[is_due, file_id]] = connection.execute(
+        [[is_due]] = connection.execute(
             """SELECT bool_or(sequence < %(first)s AND NOT swept)
-                      AND count(DISTINCT sequence) FILTER (WHERE sequence BETWEEN %(first)s AND %(last)s) > %(last)s - %(first)s,
-                      max(id) FILTER (WHERE sequence = %(last)s)
+                      AND count(DISTINCT sequence) FILTER (WHERE sequence BETWEEN %(first)s AND %(last)s) > %(last)s - %(first)s
                FROM medline._file""",
             {"first": first, "last": last},
         )
@@ -147,9 +126,11 @@ def _sweep(database: Database, published: Published) -> None:
             return
         # Only an update file shows where the baseline ends. Until one comes, higher PMIDs may be in files yet to be listed.
         is_whole = last + 1 in published.files
-        highest = "SELECT max(pmid) FROM medline._citation JOIN medline._file f ON f.id = file_id WHERE sequence BETWEEN %s AND %s"
+        highest = "SELECT max(pmid) FROM medline.document JOIN medline._file f ON f.id = file_id WHERE sequence BETWEEN %s AND %s"
         up_to = 2**63 - 1 if is_whole else scalar(connection, highest, [first, last])
-        swept = scalar(connection, "SELECT medline._sweep(%s, %s, %s)", [file_id, first, up_to])
+        name = f"sweep after pubmed{ledger.year_of(first):02}"
+        swept = scalar(connection, "SELECT medline._sweep(%s, %s, %s)", [name, first, up_to])
         connection.execute("UPDATE medline._file SET swept = %s WHERE sequence < %s", [is_whole, first])
     if swept:
+        database.rows("CALL medline._note_load_times()")
         progress.log.info(f"Deleted {swept:,} citations that the new baseline no longer has")

@@ -1,6 +1,6 @@
 """What has changed, and the work that this calls for."""
 
-from sqlalchemy import BigInteger, Index, Integer, Text
+from sqlalchemy import BigInteger, Column, Identity, Index, Integer, Text
 
 from indexer.db.tables.base import Code, key, optional, required, table
 from indexer.db.tables.citations import PMID
@@ -37,4 +37,12 @@ table(
     key("pmid", BigInteger, PMID),
     optional("title", Text, "The title that was counted."),
     optional("abstract", Text, "The abstract that was counted."),
+)
+
+table(
+    "_tally",
+    "Counts for `status`, each the sum of its rows. Writers add rows, so that none waits for another.",
+    Column("id", BigInteger, Identity(), primary_key=True, comment="Number of the row."),
+    required("item", Code, "What is counted: documents, indexed_documents, unresolved_headings, _stale or _recount."),
+    required("amount", BigInteger, "By how much the count changed."),
 )

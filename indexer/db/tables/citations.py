@@ -9,25 +9,34 @@ PMID = "PubMed identifier of the citation."
 
 table(
     "_file",
-    "The ledger: one row for each file loaded, written in the transaction that loaded it.",
+    "The ledger: one row for each file loaded and for each sweep, written in the transaction that did it.",
     Column("id", Integer, Identity(), primary_key=True, comment="Number of the file, in the order of loading."),
     required("name", Text, "Name of the file, without its folder."),
-    required("digest", Code, "MD5 of the file's bytes, as in NLM's checksum files."),
-    optional("stamp", Text, "What the mirror said of its version, for MeSH files, which change under one name."),
+    optional("digest", Code, "MD5 of the file's bytes, as in NLM's checksum files. NULL for a sweep."),
+    optional("stamp", Text, "What the mirror said of its version, since a file can change under one name."),
     required("richness", SmallInteger, "How much its format can hold: 3 XML, 2 MEDLINE text, 1 BioASQ."),
     required("swept", Boolean, "Whether what it alone held has gone with a later baseline.", server_default="false"),
     optional("sequence", Integer, "Place in NLM's distribution: 2601335 for pubmed26n1335. NULL for other files."),
     optional("as_of", Date, "Latest revision date of any citation in the file."),
     required("records", Integer, "Citations or MeSH records in the file.", server_default="0"),
     required("deletions", Integer, "Deletions in the file.", server_default="0"),
-    required("loaded_at", DateTime(timezone=True), "When it was loaded.", server_default=text("now()")),
+    optional("loaded_at", DateTime(timezone=True), "A time just after its commit; NULL until that is noted."),
+    optional("folder", Text, "Address of the folder in which sync last found it."),
+    optional("checked_at", DateTime(timezone=True), "When sync last compared it with the mirror's."),
+    optional("edition", SmallInteger, "Year of a MeSH file, if it gave one."),
+    required(
+        "read_again",
+        Boolean,
+        "Whether some of what it held was lost, so that it may be loaded again.",
+        server_default="false",
+    ),
 )
 
 table(
     "_citation",
     "The current version of each citation.",
     key("pmid", BigInteger, PMID),
-    required("version", SmallInteger, "Version of the citation; the highest is kept."),
+    required("version", SmallInteger, "Version of the citation; the highest that is not deleted."),
     optional("title", Text, "Title, without the brackets of a translation. The original title if there is no other."),
     optional("abstract", Text, "Abstract, a line for each section, without labels or the copyright line."),
     optional("original_title", Text, "Title in the language of publication, if that is not English."),
@@ -60,7 +69,8 @@ table(
     optional("grants", JSONB, "Grants."),
     optional("links", JSONB, "Comments, corrections and retractions."),
     required("digest", BigInteger, "Hash of the whole record, which tells a revision from a repeat."),
-    required("file_id", Integer, "The latest file that held this citation; see loaded_file."),
+    required("file_id", Integer, "The file that this row was written from; see also _repeat."),
+    optional("other_abstracts", JSONB, "Abstracts in other languages than English."),
     Index("_citation_doi", "doi", postgresql_where=text("doi IS NOT NULL")),
     Index("_citation_pmcid", "pmcid", postgresql_where=text("pmcid IS NOT NULL")),
     Index("_citation_year", "year"),
@@ -68,10 +78,34 @@ table(
 )
 
 table(
-    "_deletion",
-    "PMIDs that were deleted, so that an older file cannot bring them back.",
+    "_repeat",
+    "Citations that a later file of NLM's held unchanged. Noting that in _citation would rewrite its rows and indexes.",
     key("pmid", BigInteger, PMID),
-    required("version", SmallInteger, "Version that was deleted."),
+    required("file_id", Integer, "The latest such file."),
+)
+
+table(
+    "_superseded",
+    "Versions of citations that are not the current one, and come back if that is deleted.",
+    key("pmid", BigInteger, PMID),
+    key("version", SmallInteger, "Version of the citation."),
+    required("file_id", Integer, "The latest file that held this version."),
+    required("content", JSONB, "Its rows for each table, with the values as COPY writes them."),
+)
+
+table(
+    "_loan",
+    "Citations whose headings were lent by a poorer copy, and so outlast revisions that have none.",
+    key("pmid", BigInteger, PMID),
+    required("richness", SmallInteger, "Richness of the lender's format, as in _file."),
+    optional("revised_date", Date, "The lender's date of revision."),
+)
+
+table(
+    "_deletion",
+    "Versions of citations that were deleted, so that an older file cannot bring them back.",
+    key("pmid", BigInteger, PMID),
+    key("version", SmallInteger, "Version that was deleted."),
     required("file_id", Integer, "The file that deleted it."),
 )
 

@@ -20,7 +20,8 @@ table(
     required("in_mesh", Boolean, "False if only citations have named it, and no MeSH file.", server_default="false"),
     optional("edition", SmallInteger, "Year of the latest MeSH edition that held it, if the file said."),
     required("retired", Boolean, "Whether a later edition has dropped it.", server_default="false"),
-    Index("_mesh_kind", "kind"),
+    optional("named_in", SmallInteger, "For a qualifier, the year of the latest file of descriptors that named it."),
+    Index("_mesh_kind", "kind", "edition"),
 )
 
 table(
