@@ -172,8 +172,8 @@ DECLARE
 BEGIN
     -- Queries follow a load at once, and autovacuum may take a minute to notice it.
     FOR grown IN
-        SELECT oid FROM pg_class
-        WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r' AND NOT relispartition
+        SELECT oid FROM pg_class JOIN medline._made ON identity = 'medline.' || relname
+        WHERE relnamespace = 'medline'::regnamespace AND relkind = 'r'
           AND pg_relation_size(oid) > 1.5 * relpages * current_setting('block_size')::int
     LOOP
         EXECUTE format('ANALYZE %s', grown);
