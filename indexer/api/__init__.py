@@ -1,7 +1,8 @@
 """The Python API. The command line calls nothing else for these verbs."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -146,12 +147,13 @@ class Index:
         return self.database.rows(query, parameters)
 
 
-def _take_in(files: Iterable["Loaded"], report: Report | None) -> list["Loaded"]:
+def _take_in(files: Generator["Loaded"], report: Report | None) -> list["Loaded"]:
     done = []
-    for loaded in files:
-        done.append(loaded)
-        if report:
-            report(loaded)
+    with closing(files):  # which lets go of its locks, also if `report` is interrupted
+        for loaded in files:
+            done.append(loaded)
+            if report:
+                report(loaded)
     return done
 
 

@@ -1,6 +1,5 @@
 """Training: from stored citations to a new current model."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from psycopg import sql
@@ -15,6 +14,7 @@ from indexer.db.vectors import vectors
 from indexer.errors import InputError
 from indexer.headings import classifiers, corpus, fusion, lsa, paper, profiles, refresh, rivals, store
 from indexer.headings.settings import Training
+from indexer.parallel.executors import Threads
 
 FUSION_CITATIONS = 6000
 
@@ -30,7 +30,7 @@ def train(database: Database, training: Training) -> Trained:
     # Parts that need not wait for each other run side by side, and BLAS's idle threads would only spin.
     with (
         database.locked(Lock.MODEL) as connection,
-        ThreadPoolExecutor(2) as beside,
+        Threads(2) as beside,
         threadpool_limits(max(parallel.cores() // 2, 1)),
     ):
         recipes.require(connection, Part.NAMES)
@@ -48,9 +48,7 @@ def train(database: Database, training: Training) -> Trained:
     return Trained(draft.id, len(sample.pmids), len(held_out))
 
 
-def _add_ranked_method(
-    draft: store.Draft, sample: corpus.Corpus, training: Training, beside: ThreadPoolExecutor
-) -> None:
+def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Training, beside: Threads) -> None:
     # Fusion must see how the rest does on new texts. Then the classifiers learn from those texts too.
     total = len(sample.pmids)
     known = total - min(FUSION_CITATIONS, total // 4)

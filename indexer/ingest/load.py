@@ -1,7 +1,7 @@
 """Loading one file: whole or not at all, and only once."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -33,7 +33,7 @@ class Loaded:
     reissued: bool = False  # another file of NLM's with its number was loaded before
 
 
-def load(database: Database, paths: Iterable[Path]) -> Iterator[Loaded]:
+def load(database: Database, paths: Iterable[Path]) -> Generator[Loaded]:
     files = _files(paths)
     with database.locked(Lock.LOAD) as connection:
         for path in files:

@@ -1,7 +1,7 @@
 """Applying what NLM has published since the last time."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import takewhile
 from pathlib import Path
 
@@ -26,7 +26,7 @@ class MeshError(TransferError):
 
 def sync(
     database: Database, source: str | None, mesh_source: str | None, latest: int | None, confirm: Callable[[str], bool]
-) -> Iterator[Loaded]:
+) -> Generator[Loaded]:
     """`confirm` is asked before a first download of the whole baseline."""
     downloads = home_folder() / "downloads" / hashlib.sha256(database.url.encode()).hexdigest()[:16]
     with (
