@@ -1,10 +1,10 @@
 -- Keeping what is derived in step with the code that made it, and dropping what we made.
 
--- The stemmers of PostgreSQL 16 to 18 agree on every word of MeSH. Any later one is taken to differ, as that of 19 does.
+-- Each major version of PostgreSQL is taken to stem otherwise, as 16, 18 and 19 do, since no sample could show every change.
 -- The sample shows a dictionary that was altered. IMMUTABLE has it worked out once in a session, not at each call.
 CREATE OR REPLACE FUNCTION medline._stemmer() RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN greatest(current_setting('server_version_num')::int / 10000, 18) || ' ' || (
+RETURN current_setting('server_version_num')::int / 10000 || ' ' || (
     SELECT left(encode(sha256(convert_to(string_agg(ts_lexize('english_stem', word)::text, '' ORDER BY place), 'UTF8')), 'hex'), 16)
     FROM string_to_table(
         'emergency organic interval university lateral pasted evening radiologist added vying skies dying generalizations '
