@@ -36,7 +36,8 @@ class Server:
     def clone(self, template="template1"):
         name = f"test_{next(self.numbers)}"
         with connect(self.url) as connection:
-            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+            # Copied through the log, a sequence would step back after a crash, to numbers that are in use.
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
         return name
 
     def url_of(self, name, **options):

@@ -7,6 +7,7 @@ from corpus import GENETICS, HUMANS, THERAPY, article, deletion, heading, write
 
 from indexer import IndexerError
 from indexer.db import late_indexes
+from indexer.db.recipes import Part
 from indexer.formats import xml
 
 ASTHMA = "D900011"
@@ -109,7 +110,7 @@ def test_many_pieces_on_several_processes(index, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("usual", ["PMC7", "1234-5679", ASTHMA, THERAPY])
 def test_an_identifier_that_no_index_could_hold_is_left_out_and_named(index, cli, tmp_path, usual):
-    late_indexes.ensure(index.database, late_indexes.LINKING)
+    late_indexes.ensure(index.database, Part.TITLE_KEYS)
     headings = [heading(ASTHMA, qualifiers=[(THERAPY, True)])]
     pmcid = '<ArticleIdList><ArticleId IdType="pmc">PMC7</ArticleId></ArticleIdList>'
     odd = article(2, headings=headings, data=pmcid).replace(usual, random.Random(0).randbytes(5000).hex())

@@ -55,6 +55,15 @@ class Inventory:
                 remaining.add(found.name)
         return remaining
 
+    def clear_view_comments(self) -> None:
+        ours = [oid for (_, oid), found in self._objects().items() if found.kind == "view"]
+        columns = self._connection.execute(
+            """SELECT format('COMMENT ON COLUMN %%s.%%I IS NULL;', attrelid::regclass, attname)
+               FROM pg_attribute WHERE attrelid = ANY (%s::oid[])""",
+            [list(set(ours) - {oid for _, oid in self._users})],
+        )
+        self._connection.execute("".join(statement for (statement,) in columns))
+
     def record(self) -> None:
         """Drop what was set aside, and list what is ours now."""
         outdated = [" ".join(found) for address, found in self._objects().items() if address in self._set_aside]

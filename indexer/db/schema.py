@@ -103,6 +103,7 @@ def install(connection: psycopg.Connection[Any], take_locks: Callable[[], None] 
 
 def _run_scripts(connection: psycopg.Connection[Any], inventory: Inventory) -> None:
     remaining = inventory.make_room()
+    inventory.clear_view_comments()  # most are copied from the tables, and only where there is none
     for statement in scripts.statements():
         if statement.is_repeatable or statement.defines not in remaining:
             connection.execute(statement.text)
