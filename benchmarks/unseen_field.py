@@ -10,7 +10,7 @@ from benchmarks.annif_peer import Annif
 from benchmarks.harness import WORK, Figure, fresh_database, indexer, micro_f
 from indexer import Index, Text, Training
 from indexer.db.vectors import unpack
-from indexer.headings import fusion
+from indexer.headings.training import fusion
 
 FIELD = "Dementia"
 # Columns of the vectors that medline._evidence returns.

@@ -18,7 +18,7 @@ from serving import serving
 from indexer import Index, Text, Training, cluster
 from indexer.db import embedded
 from indexer.formats import xml
-from indexer.headings import classifiers
+from indexer.headings.training import classifiers
 from indexer.phrases import corpus as chunks
 
 TEXTS = [Text(f"Wheeze {n} after aspirin", id=str(n)) for n in range(100)]

@@ -8,7 +8,7 @@ import pytest
 
 from indexer import IndexerError, Training
 from indexer.db.connection import connect
-from indexer.headings import store
+from indexer.headings.training import store
 
 KEYS = "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word"
 TEXTS = ["Wheeze and airway wheeze after aspirin", "Mosquito fever in mice given quinine", "glucose, seizure, tumour"]

@@ -9,9 +9,9 @@ from sklearn.preprocessing import MultiLabelBinarizer
 
 from indexer.errors import IndexerError, InputError
 from indexer.formats.check_tags import FEMALE, MALE
-from indexer.headings import measures, plots
-from indexer.headings.hierarchy import Hierarchy
-from indexer.headings.report import Case, report
+from indexer.headings.evaluation import measures, plots
+from indexer.headings.evaluation.hierarchy import Hierarchy
+from indexer.headings.evaluation.report import Case, report
 
 TREE = Hierarchy.from_tree_numbers(
     [

@@ -140,7 +140,7 @@ def test_evaluation_without_fair_citations_says_what_to_do(trained):
 
 def test_a_share_held_out_and_the_citations_measured_are_capped(trained, cli, tmp_path, monkeypatch):
     assert [Training(hold_out=size).held_out_of(30_000_000) for size in (0.1, 0.0001, 20_000)] == [10_000, 3000, 20_000]
-    monkeypatch.setattr("indexer.headings.evaluate.MOST_CITATIONS", 30)
+    monkeypatch.setattr("indexer.headings.evaluation.evaluate.MOST_CITATIONS", 30)
     file = corpus.write(tmp_path / "a.xml", corpus.articles(100, 5000))
     for arguments in [], [file]:
         messages = cli(trained, "evaluate", *arguments).stderr

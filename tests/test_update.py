@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from indexer import Training
 from indexer.db.connection import Lock
-from indexer.headings import catch_up, store
+from indexer.headings.serving import catch_up
+from indexer.headings.training import store
 from indexer.phrases import recount
 
 PMIDS = st.integers(1, 8)

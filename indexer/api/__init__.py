@@ -15,14 +15,14 @@ from indexer.db.connection import Database
 from indexer.db.recipes import Part
 from indexer.formats import texts
 from indexer.formats.records import Text
-from indexer.headings import suggest
+from indexer.headings.serving import suggest
+from indexer.headings.serving.suggest import Heading, Suggestions
 from indexer.headings.settings import Method, Suggesting, Training
-from indexer.headings.suggest import Heading, Suggestions
 from indexer.parallel import cluster
 
 if TYPE_CHECKING:
-    from indexer.headings.evaluate import Evaluation
-    from indexer.headings.train import Trained
+    from indexer.headings.evaluation.evaluate import Evaluation
+    from indexer.headings.training.train import Trained
     from indexer.ingest.load import Loaded
 
 __all__ = ["Index", "Text", "Training", "cluster"]
@@ -98,7 +98,7 @@ class Index:
 
     def update(self) -> Updated:
         """Bring vectors, suggestions and phrase statistics up to date with the citations."""
-        from indexer.headings.catch_up import catch_up
+        from indexer.headings.serving.catch_up import catch_up
 
         vectors = catch_up(self.database)
         if not self.sql("SELECT FROM medline._recount LIMIT 1"):  # spares a quiet night the import of Numba
@@ -117,7 +117,7 @@ class Index:
 
     def train(self, training: Training | None = None) -> "Trained":
         """Build a model, then switch to it."""
-        from indexer.headings.train import train
+        from indexer.headings.training.train import train
 
         return train(self.database, training or Training())
 
@@ -132,7 +132,7 @@ class Index:
 
     def evaluate(self, path: PathLike | None = None, method: Method | str = Method.RANKED) -> "Evaluation":
         """BioASQ's measures on a file of indexed citations, or else on the held-out ones."""
-        from indexer.headings.evaluate import evaluate
+        from indexer.headings.evaluation.evaluate import evaluate
 
         return evaluate(self.database, Path(path) if path else None, method)
 

@@ -63,7 +63,7 @@ def _rebuild_phrases(database: Database) -> None:
 
 
 def _retrain(database: Database) -> None:
-    from indexer.headings import store, train
+    from indexer.headings.training import store, train
 
     train.train(database, store.current_settings(database))
 

@@ -18,7 +18,7 @@ from indexer.headings.settings import Method
 
 if TYPE_CHECKING:
     from indexer.formats.records import Text
-    from indexer.headings.suggest import Suggestions
+    from indexer.headings.serving.suggest import Suggestions
 
 
 class Output(StrEnum):

@@ -9,7 +9,17 @@ from typing import NamedTuple
 
 PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE if (PACKAGE / "sql").is_dir() else PACKAGE.parent  # a wheel, or a checkout
-FILES = sorted((ROOT / "sql").glob("*.sql"))
+_FOLDERS = (
+    "db",
+    "text",
+    "ingest",
+    "search",
+    "headings",
+    "phrases",
+    "catalogue",
+    "status",
+)  # each may use those before it
+FILES = [file for folder in _FOLDERS for file in sorted((ROOT / "sql" / folder).glob("*.sql"))]
 
 # An index is part of the definition above it.
 _STATEMENT_START = re.compile(r"^(?=CREATE (?!(?:UNIQUE )?INDEX)|COMMENT ON|DO \$\$)", re.M)

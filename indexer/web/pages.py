@@ -13,7 +13,7 @@ from indexer.api import Index, Text
 from indexer.catalogue import review
 from indexer.formats import marc, texts
 from indexer.formats.check_tags import CHECK_TAGS
-from indexer.headings.suggest import Heading
+from indexer.headings.serving.suggest import Heading
 from indexer.web.common import Pmid, Reader, Storable, records
 
 router = APIRouter(include_in_schema=False)

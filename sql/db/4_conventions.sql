@@ -35,3 +35,7 @@ BEGIN
     END LOOP;
 END $$;
 COMMENT ON PROCEDURE medline._apply_conventions IS 'Pins the search_path of our routines, and gives our views their tables'' comments.';
+
+CREATE OR REPLACE FUNCTION medline._search_path() RETURNS text
+LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN current_setting('search_path'); END $$;
+COMMENT ON FUNCTION medline._search_path IS 'The search_path of our functions, which reaches the extensions.';

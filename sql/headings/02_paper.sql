@@ -1,41 +1,5 @@
 -- The LSA space: folding a text in, and finding its neighbours.
 
-CREATE OR REPLACE VIEW medline.model AS
-SELECT id, finished_at AS trained_at, documents, dimensions, settings FROM medline._model JOIN medline._current_model ON id = model_id;
-COMMENT ON VIEW medline.model IS 'The model that answers queries; no row before the first training.';
-COMMENT ON COLUMN medline.model.trained_at IS 'When it became current.';
-
-CREATE OR REPLACE VIEW medline.document_vector AS
-SELECT pmid, embedding::halfvec FROM medline._document_vector WHERE model_id = (SELECT model_id FROM medline._current_model);
-COMMENT ON VIEW medline.document_vector IS 'Each citation in the LSA space. One with no known word has no row.';
-
-CREATE OR REPLACE VIEW medline.held_out AS
-SELECT pmid FROM medline._held_out WHERE model_id = (SELECT model_id FROM medline._current_model);
-COMMENT ON VIEW medline.held_out IS 'The indexed citations that training set aside, to measure the model on.';
-
--- NLM itself allows an abstract 10,000 characters. The terms of so many fit a sparsevec, which holds 16,000.
-CREATE OR REPLACE VIEW medline._abridged AS
-SELECT pmid, left(title, 2000) AS title, left(abstract, 10000) AS abstract,
-       left(coalesce(journal, journal_abbreviation), 2000) AS journal, journal_abbreviation, year
-FROM medline._citation;
-COMMENT ON VIEW medline._abridged IS 'What a model reads of a stored citation.';
-
-CREATE OR REPLACE FUNCTION medline._current() RETURNS medline._model
-LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-DECLARE
-    model medline._model := (SELECT m FROM medline._model m WHERE id = (SELECT model_id FROM medline._current_model));
-BEGIN
-    IF model.id IS NULL THEN
-        RAISE 'there is no model yet; run `indexer train`' USING ERRCODE = 'object_not_in_prerequisite_state';
-    ELSIF to_regclass('medline._term_' || model.id) IS NULL THEN
-        RAISE 'the model that this transaction sees has been retired; start a new transaction'
-            USING ERRCODE = 'serialization_failure';
-    END IF;
-    PERFORM medline._require('model', 'index of names');
-    RETURN model;
-END $$;
-COMMENT ON FUNCTION medline._current IS 'The current model, or an error.';
-
 CREATE OR REPLACE FUNCTION medline._fold(model int, words text[]) RETURNS halfvec
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE

@@ -11,7 +11,7 @@ from itertools import accumulate, pairwise
 from typing import Self
 
 from indexer.formats.check_tags import FEMALE, MALE
-from indexer.headings.measures import Columns, Pair, overlaps, precision_recall_f
+from indexer.headings.evaluation.measures import Columns, Pair, overlaps, precision_recall_f
 
 ANCESTOR_STEPS = 5
 LINK_STEPS = 4

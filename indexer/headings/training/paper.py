@@ -8,9 +8,9 @@ from psycopg import sql
 from indexer import parallel, progress
 from indexer.db.copy import table
 from indexer.db.vectors import halfvecs, vectors
-from indexer.headings import lsa, store
-from indexer.headings.corpus import Corpus
 from indexer.headings.settings import Training
+from indexer.headings.training import lsa, store
+from indexer.headings.training.corpus import Corpus
 
 
 def add_space(draft: store.Draft, sample: Corpus, training: Training) -> int:

@@ -12,7 +12,7 @@ from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import word_lists
 from indexer.headings.settings import Training
-from indexer.headings.terms import Terms, merged
+from indexer.headings.training.terms import Terms, merged
 
 FEWEST_CITATIONS = 10
 ERAS = 7

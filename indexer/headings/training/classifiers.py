@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from indexer import parallel
-from indexer.headings.corpus import Corpus
-from indexer.headings.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
 
 KIND_WEIGHTS = {b"p": 0.6, b"m": 0.5, b"a": 1.5, b"y": 1.5, b"j": 0.7}  # the other kinds of medline._terms weigh 1
 _GROUP = 250  # labels

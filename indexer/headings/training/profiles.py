@@ -10,9 +10,9 @@ from scipy import sparse
 
 from indexer.db.partitions import Columns
 from indexer.db.vectors import halfvecs, sparsevecs, vectors
-from indexer.headings.classifiers import Classifiers
-from indexer.headings.corpus import Corpus, Label
-from indexer.headings.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.classifiers import Classifiers
+from indexer.headings.training.corpus import Corpus, Label
+from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
 
 CATEGORIES = "ABCDEFGMNZ"
 

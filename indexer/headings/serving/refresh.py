@@ -5,7 +5,7 @@ from functools import partial
 from indexer import parallel, progress
 from indexer.db.connection import Database, Lock, scalar, try_lock
 from indexer.db.copy import array_of
-from indexer.headings.store import SHARD_SIZE
+from indexer.headings.training.store import SHARD_SIZE
 
 _BATCH = 25  # citations in a transaction
 _TURN = 5000  # citations, after which a waiting load has its turn

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from indexer import parallel
-from indexer.headings.corpus import Corpus
-from indexer.headings.lsa import Floats
+from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.lsa import Floats
 
 _NEIGHBOURS = 30
 _BLOCK = 25_000  # rivals are sought within blocks, so that the time grows with the corpus and not with its square

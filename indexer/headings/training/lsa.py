@@ -10,7 +10,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from indexer.errors import InputError
-from indexer.headings.corpus import Corpus
+from indexer.headings.training.corpus import Corpus
 
 MOST_WORDS = 100_000
 TOPICS = 200  # the width of medline._example.embedding

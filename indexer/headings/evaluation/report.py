@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from indexer.formats.check_tags import CHECK_TAGS
-from indexer.headings import measures
-from indexer.headings.hierarchy import Hierarchy
-from indexer.headings.measures import Columns, Floats, Pair
+from indexer.headings.evaluation import measures
+from indexer.headings.evaluation.hierarchy import Hierarchy
+from indexer.headings.evaluation.measures import Columns, Floats, Pair
 
 RESAMPLES = 1000
 BANDS = {0: "0", 1: "1-9", 10: "10-99", 100: "100-999", 1000: "1000+"}  # by the least frequency in each

@@ -14,11 +14,11 @@ from indexer.errors import InputError
 from indexer.formats import texts
 from indexer.formats.citations import read as read_citations
 from indexer.formats.records import Citation, Heading, Text
-from indexer.headings import report
-from indexer.headings.hierarchy import Hierarchy
-from indexer.headings.report import Case, Measure
+from indexer.headings.evaluation import report
+from indexer.headings.evaluation.hierarchy import Hierarchy
+from indexer.headings.evaluation.report import Case, Measure
+from indexer.headings.serving.suggest import suggest
 from indexer.headings.settings import Method, Suggesting
-from indexer.headings.suggest import suggest
 
 MOST_CITATIONS = 50_000  # bounds time and memory; more would narrow no interval that anyone reads
 _LEAST_SCORE = 0.02  # of the candidates that curves and calibration look at
@@ -34,7 +34,7 @@ class Evaluation:
 
     def plot(self, path: Path) -> None:
         """Draw the precision-recall and calibration curves."""
-        from indexer.headings import plots
+        from indexer.headings.evaluation import plots
 
         plots.draw(self.cases, path)
 

@@ -13,9 +13,9 @@ from sklearn.neural_network import MLPClassifier
 
 from indexer import parallel, progress
 from indexer.db.vectors import unpack
-from indexer.headings.corpus import Corpus
-from indexer.headings.lsa import Floats
-from indexer.headings.store import Draft
+from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.lsa import Floats
+from indexer.headings.training.store import Draft
 
 UNITS = 16  # as many as medline._probability writes out
 _TITLES = 2500

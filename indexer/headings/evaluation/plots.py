@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from indexer import plotting
-from indexer.headings import measures
-from indexer.headings.measures import Floats
-from indexer.headings.report import Case, calibration, candidates
+from indexer.headings.evaluation import measures
+from indexer.headings.evaluation.measures import Floats
+from indexer.headings.evaluation.report import Case, calibration, candidates
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

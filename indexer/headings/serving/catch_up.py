@@ -2,8 +2,8 @@
 
 from indexer import progress
 from indexer.db.connection import Database, Lock, try_lock
-from indexer.headings import store
-from indexer.headings.refresh import refresh
+from indexer.headings.serving.refresh import refresh
+from indexer.headings.training import store
 
 # Taking in one citation costs five times what it does in training, which builds the HNSW indexes in bulk.
 RETRAIN_SHARE = 0.2
@@ -15,7 +15,7 @@ def catch_up(database: Database) -> int:
     [[pending]] = database.rows("SELECT count(*) FROM medline._stale, medline._current_model")
     if pending < RETRAIN_FROM or not _is_training_quicker(database) or _is_training_now(database):
         return refresh(database)
-    from indexer.headings.train import train
+    from indexer.headings.training.train import train
 
     progress.log.info(f"{pending:,} citations have changed, so the model is trained anew, with its last settings")
     train(database, store.current_settings(database))

@@ -12,8 +12,9 @@ from indexer.db.copy import table
 from indexer.db.recipes import Part
 from indexer.db.vectors import vectors
 from indexer.errors import InputError
-from indexer.headings import classifiers, corpus, fusion, lsa, paper, profiles, refresh, rivals, store
+from indexer.headings.serving import refresh
 from indexer.headings.settings import Training
+from indexer.headings.training import classifiers, corpus, fusion, hard_negatives, lsa, paper, profiles, store
 from indexer.parallel.executors import Threads
 
 FUSION_CITATIONS = 6000
@@ -64,7 +65,7 @@ def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Trai
         profiles.examples(sample, features, topics.document_vectors),
     )
     with progress.step("Finding rival headings"):
-        trainer = classifiers.Trainer(features, rivals.candidates(sample, topics.document_vectors))
+        trainer = classifiers.Trainer(features, hard_negatives.candidates(sample, topics.document_vectors))
 
     def learn_labels(citations: int, epochs: int) -> None:
         with progress.step(f"Training classifiers on {citations:,} citations"):

@@ -180,15 +180,3 @@ BEGIN
     END LOOP;
 END $$;
 COMMENT ON PROCEDURE medline._refresh_statistics IS 'Analyses the tables that have grown by half.';
-
-CREATE OR REPLACE FUNCTION medline._passes_filters(c medline._citation, since int, journals text[]) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN (since IS NULL OR c.year >= since) AND (
-    cardinality(journals) = 0 OR lower(c.journal) = ANY (journals) OR lower(c.journal_abbreviation) = ANY (journals)
-    OR lower(c.journal_id) = ANY (journals) OR lower(c.issn_print) = ANY (journals)
-    OR lower(c.issn_electronic) = ANY (journals) OR lower(c.issn_linking) = ANY (journals));
-COMMENT ON FUNCTION medline._passes_filters IS 'Whether a citation is of the years and journals that training asks for.';
-
-CREATE OR REPLACE FUNCTION medline._search_path() RETURNS text
-LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN current_setting('search_path'); END $$;
-COMMENT ON FUNCTION medline._search_path IS 'The search_path of our functions, which reaches the extensions.';

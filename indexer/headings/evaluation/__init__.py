@@ -1,0 +1,1 @@
+"""Measuring suggestions against NLM's headings."""

@@ -1,0 +1,1 @@
+"""Asking the model in the database, and keeping its rows in step with the citations."""

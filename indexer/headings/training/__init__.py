@@ -1,0 +1,1 @@
+"""From stored citations to a new model: terms, LSA, classifiers and fusion."""
