@@ -35,8 +35,7 @@ def test_the_network_in_sql_matches_numpy(trained):
     units, output = np.array([orjson.loads(unit) for unit in units]), np.array(orjson.loads(output))
     candidates = trained.sql(
         """SELECT ui, evidence::text
-           FROM medline._current() m, medline._read(%s, %s) r, medline._encode(m, r, NULL, NULL) e,
-                medline._evidence(m, r, e, medline._neighbours(m, e, NULL))""",
+           FROM medline._current() m, medline._evidence(m, medline._passage_of(m, medline._read(%s, %s), NULL, NULL, NULL))""",
         [TITLE, ABSTRACT],
     )
     expected = {

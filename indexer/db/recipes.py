@@ -52,7 +52,9 @@ RECIPES = {
         uses_stemmer=False,
     ),
     Part.PHRASES: Recipe(["_words"], modules=["phrases/segments.py"]),
-    Part.MODEL: Recipe(["_index_names", "_fold", "_packed_terms", "_packed_evidence", "_probability"]),
+    Part.MODEL: Recipe(
+        ["_index_names", "_fold", "_packed_terms", "_packed_traits", "_packed_evidence", "_probability"]
+    ),
 }
 
 

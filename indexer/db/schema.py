@@ -31,7 +31,7 @@ class Version(NamedTuple):
 @cache
 def version() -> Version:
     """This program's."""
-    texts = [file.read_text("utf-8") for file in scripts.FILES]
+    texts = [file.read_text("utf-8") for file in [*scripts.FILES, scripts.FEATURES_FILE]]
     digest = scripts.digest(texts + [recipe.outside_sql() for recipe in recipes.RECIPES.values()])
     return Version(REVISION, EDITION if digest == EDITION_DIGEST else EDITION + 1, digest)
 

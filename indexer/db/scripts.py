@@ -2,10 +2,13 @@
 
 import hashlib
 import re
+import tomllib
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from indexer.db.features import Features
 
 PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE if (PACKAGE / "sql").is_dir() else PACKAGE.parent  # a wheel, or a checkout
@@ -20,6 +23,7 @@ _FOLDERS = (
     "status",
 )  # each may use those before it
 FILES = [file for folder in _FOLDERS for file in sorted((ROOT / "sql" / folder).glob("*.sql"))]
+FEATURES_FILE = ROOT / "sql/headings/features.toml"
 
 # An index is part of the definition above it.
 _STATEMENT_START = re.compile(r"^(?=CREATE (?!(?:UNIQUE )?INDEX)|COMMENT ON|DO \$\$)", re.M)
@@ -35,9 +39,16 @@ class Statement(NamedTuple):
 
 
 @cache
+def features() -> Features:
+    return Features(tomllib.loads(FEATURES_FILE.read_text("utf-8")))
+
+
+@cache
 def statements() -> list[Statement]:
     found = []
-    for text in (text for file in FILES for text in _STATEMENT_START.split(file.read_text("utf-8"))):
+    for text in (
+        text for file in FILES for text in _STATEMENT_START.split(features().fill_in(file.read_text("utf-8")))
+    ):
         if definition := _DEFINITION.match(text):
             found.append(Statement(text, definition[2], is_repeatable=bool(definition[1])))
         elif essence(text):

@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from indexer.errors import InputError
 from indexer.formats import xml
 from indexer.formats.conventions import MAX_KEY_CHARACTERS
+from indexer.formats.kinds import Kind
 from indexer.formats.records import MeshRecord
 from indexer.formats.source import Source
 from indexer.formats.xml import Element, children, text
 
 # The kind of each record, and the tags of its UI and its name.
 _LAYOUTS = {
-    "DescriptorRecord": ("descriptor", "DescriptorUI", "DescriptorName"),
-    "QualifierRecord": ("qualifier", "QualifierUI", "QualifierName"),
-    "SupplementalRecord": ("concept", "SupplementalRecordUI", "SupplementalRecordName"),
+    "DescriptorRecord": (Kind.DESCRIPTOR, "DescriptorUI", "DescriptorName"),
+    "QualifierRecord": (Kind.QUALIFIER, "QualifierUI", "QualifierName"),
+    "SupplementalRecord": (Kind.CONCEPT, "SupplementalRecordUI", "SupplementalRecordName"),
 }
 
 
@@ -24,7 +25,7 @@ def _record_tag(source: Source) -> str:
 
 
 def kind(source: Source) -> str:
-    return _LAYOUTS[_record_tag(source)][0]
+    return _LAYOUTS[_record_tag(source)][0].value
 
 
 def edition(source: Source) -> int | None:

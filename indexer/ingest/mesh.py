@@ -7,6 +7,7 @@ import orjson
 from indexer import parallel
 from indexer.db.connection import Connection, scalar
 from indexer.formats import mesh_xml
+from indexer.formats.kinds import Kind
 from indexer.formats.records import MeshRecord
 from indexer.formats.xml import Piece
 
@@ -49,7 +50,7 @@ def store(
     else:
         skipped += len(held_back)
     connection.execute("RESET enable_seqscan")
-    store_names(connection, qualifiers)
+    store_names(connection, {ui: (Kind.QUALIFIER, name) for ui, name in qualifiers.items()})
     connection.execute(
         "CALL medline._rename_qualifiers(%s, %s, %s)", [file_id, edition, orjson.dumps(qualifiers).decode()]
     )
@@ -62,11 +63,11 @@ def store(
     return count, skipped
 
 
-def store_names(connection: Connection, names: dict[str, str]) -> bool:
+def store_names(connection: Connection, names: dict[str, tuple[Kind, str]]) -> bool:
     """Note descriptors and qualifiers that a file mentions, so that they have names before their own file comes."""
     added = connection.execute(
         """INSERT INTO medline._mesh (ui, kind, name)
-           SELECT key, CASE WHEN key LIKE 'Q%%' THEN 'qualifier' ELSE 'descriptor' END, value FROM json_each_text(%s)
+           SELECT key, value ->> 0, value ->> 1 FROM json_each(%s)
            ON CONFLICT DO NOTHING RETURNING ui""",
         [orjson.dumps(names).decode()],
     ).fetchall()

@@ -10,6 +10,7 @@ import orjson
 import xxhash
 
 from indexer.formats.conventions import MAX_KEY_CHARACTERS
+from indexer.formats.kinds import Kind
 from indexer.formats.records import Author, Citation, Deletion, Entries, Heading, Reference
 
 _TEXTS = [
@@ -34,6 +35,8 @@ COLUMNS = {
     "_reference": ["pmid", "position", *Reference.__struct_fields__],
 }
 
+Names = dict[str, tuple[Kind, str]]
+
 
 class Entry(NamedTuple):
     """A citation with its lines for each table of COLUMNS, or a deletion, which has neither digest nor lines."""
@@ -48,12 +51,12 @@ class Entry(NamedTuple):
 
 class Batch(NamedTuple):
     entries: list[Entry]
-    names: dict[str, str]  # of the descriptors and qualifiers in use, by UI
+    names: Names  # of the descriptors and qualifiers in use, by UI
     overlong: list[int]  # the PMIDs that lost an identifier for its length
 
 
 def batch(parse: Callable[[Any], Iterable[Citation | Deletion]], file_id: int, piece: Any) -> Batch:
-    names: dict[str, str] = {}
+    names: Names = {}
     entries, overlong = [], []
     for record in parse(piece):
         if isinstance(record, Citation) and _drop_overlong_identifiers(record):
@@ -78,7 +81,7 @@ def _drop_overlong_identifiers(record: Citation) -> bool:
     return dropped
 
 
-def _entry(record: Citation | Deletion, file_id: int, names: dict[str, str]) -> Entry:
+def _entry(record: Citation | Deletion, file_id: int, names: Names) -> Entry:
     if isinstance(record, Deletion):
         return Entry(record.pmid, record.version, None, None, False, {})
     pmid = str(record.pmid)
@@ -106,7 +109,7 @@ def _entry(record: Citation | Deletion, file_id: int, names: dict[str, str]) -> 
     return Entry(record.pmid, record.version, record.revised_date, digest, record.retracted, lines)
 
 
-def _heading_lines(pmid: str, headings: list[Heading], names: dict[str, str]) -> tuple[bytes, bytes]:
+def _heading_lines(pmid: str, headings: list[Heading], names: Names) -> tuple[bytes, bytes]:
     """One line for each descriptor, however often the record repeats it: those with UIs, and those without."""
     merged: dict[str, Heading] = {}
     for heading in headings:
@@ -121,12 +124,12 @@ def _heading_lines(pmid: str, headings: list[Heading], names: dict[str, str]) ->
         for qualifier in heading.qualifiers:
             label = qualifier.name
             if heading.ui and qualifier.ui:
-                label, names[qualifier.ui] = qualifier.ui, qualifier.name
+                label, names[qualifier.ui] = qualifier.ui, (Kind.QUALIFIER, qualifier.name)
             flags[label] = qualifier.major or flags.get(label, False)
         major = "t\tt" if heading.major else "t\tf" if flags and True in flags.values() else "f\tf"
         written = _escaped("/".join(["*" * flag + label for label, flag in flags.items()])) if flags else NULL
         if heading.ui:
-            names[heading.ui] = heading.name
+            names[heading.ui] = Kind.DESCRIPTOR, heading.name
             identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{written}\n"
         else:
             named += f"{pmid}\t{_escaped(heading.name[:MAX_KEY_CHARACTERS])}\t{major}\t{written}\n"

@@ -1,42 +1,52 @@
 -- Why a heading was suggested.
 
-CREATE OR REPLACE FUNCTION medline.explain_mesh(
-    title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
-    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
-RETURNS SETOF medline.explained_heading
-LANGUAGE plpgsql STABLE PARALLEL SAFE COST 50000 ROWS 12 SET enable_seqscan = off AS $$
+CREATE OR REPLACE FUNCTION medline._explain_passage(model medline._model, passage medline._passage, wanted text[])
+RETURNS TABLE (ui text, neighbours bigint[], sentence text, words text[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+#variable_conflict use_column
 DECLARE
-    model medline._model := medline._current();
-    reading medline._reading := medline._read(title, abstract);
-    neighbours medline._neighbour[] := medline._neighbours(model, medline._encode(model, reading, journal, year), exclude_pmid);
-    -- Stems are shown as the text spells them.
-    spelling jsonb := (
-        SELECT jsonb_object_agg(word, token)
-        FROM unnest(reading.words, medline._tokens(title) || '.'::text || medline._tokens(abstract)) w (word, token));
+    shown CONSTANT int := 5;  -- neighbours, and words
+    reading medline._reading := passage.reading;
+    stems text[] := reading.words;
+    tokens text[] := reading.tokens;
+    nearest medline._neighbour[] := passage.neighbours;
 BEGIN
     RETURN QUERY
-    WITH sentence AS MATERIALIZED (
-        SELECT DISTINCT ON (named) named, btrim(s.text) AS text
-        FROM regexp_split_to_table(concat_ws(E'\n', title, abstract), '\n|(?<=[.?!])\s+(?=[A-Z])') WITH ORDINALITY s (text, place),
-             unnest((medline._read(NULL, s.text)).mentions) m,
-             unnest(CASE WHEN m.ui > 'D' THEN ARRAY[m.ui] WHEN m.longest THEN m.related END) named
-        ORDER BY named, m.ui < 'D', NOT m.longest, place
-    ), phrase AS MATERIALIZED (
-        SELECT concat_ws(' ', spelling ->> split_part(stems, ' ', 1), spelling ->> split_part(stems, ' ', 2)) AS text,
-               format('{%s}/%s', string_agg(feature || ':' || weight * (1 + ln(n::float8)), ','), model.terms)::sparsevec AS features
-        FROM (SELECT term, replace(term, 't:', '') AS stems, count(*) AS n
-              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, NULL, NULL)
-              WHERE kind IN ('w', 't', 'p') GROUP BY term) counted
-        JOIN medline._term ON model_id = model.id AND key = medline._key(term)
-        GROUP BY stems
+    WITH carrier AS (
+        SELECT ui, (array_agg(pmid ORDER BY likeness DESC, pmid))[:shown] AS pmids
+        FROM (SELECT unnest(uis) AS ui, pmid, likeness FROM medline._weighted(nearest)) vote
+        WHERE ui IN (SELECT unnest(wanted)) GROUP BY ui
+    ), mention AS (
+        SELECT DISTINCT ON (named) named AS ui, start
+        FROM (SELECT unnest(medline._descriptors_of(ui, kind, longest, related)) AS named, * FROM unnest(reading.mentions)) m
+        WHERE named = ANY (wanted) ORDER BY named, kind = 'concept', NOT longest, start
+    ), telling AS (
+        SELECT ui, replace(term, 't:', '') AS phrase, min(place) AS place
+        FROM unnest(wanted) ui,
+             LATERAL (SELECT unnest(key_terms) AS key, generate_series(1, cardinality(key_terms)) AS place
+                      FROM (SELECT key_terms || '{}' FROM medline._label l WHERE model_id = model.id AND l.ui = ui.ui OFFSET 0) l (key_terms)) k
+        JOIN medline._word_terms(stems, reading.title_words) ON key = medline._key(term) GROUP BY 1, 2
+    ), told AS (
+        SELECT ui, (array_agg(phrase ORDER BY place))[:shown] AS phrases FROM telling GROUP BY ui
     )
-    SELECT s.*,
-           ARRAY(SELECT pmid FROM unnest(neighbours) WHERE s.ui = ANY (uis) ORDER BY similarity * overlap DESC, pmid LIMIT 5),
-           (SELECT text COLLATE "default" FROM sentence WHERE named = s.ui),
-           ARRAY(SELECT text COLLATE "default"
-                 FROM (SELECT l2_normalize(weights) AS weights
-                       FROM medline._label WHERE model_id = model.id AND ui = s.ui OFFSET 0) l, phrase
-                 WHERE weights <#> features < 0 ORDER BY weights <#> features, text LIMIT 5)
-    FROM medline.suggest_mesh(title, abstract, journal, exclude_pmid, max_results, min_score, year) s;
+    SELECT ui COLLATE "default", coalesce(pmids, '{}'), medline._sentence_at(reading, start) COLLATE "default",
+           ARRAY(SELECT lower(concat_ws(' ', tokens[array_position(stems, split_part(phrase, ' ', 1))],
+                                        tokens[array_position(stems, split_part(phrase, ' ', 2))])) COLLATE "default"
+                 FROM unnest(phrases) phrase)
+    FROM unnest(wanted) ui LEFT JOIN carrier USING (ui) LEFT JOIN mention USING (ui) LEFT JOIN told USING (ui);
 END $$;
-COMMENT ON FUNCTION medline.explain_mesh IS 'The headings of suggest_mesh, each with the evidence for it.';
+COMMENT ON FUNCTION medline._explain_passage IS
+    'For each of these descriptors: the neighbours that carry it, the sentence that names it, and the words that speak for it.';
+
+CREATE OR REPLACE FUNCTION medline._explain(model medline._model, passages medline._passage[], headings medline._scored[])
+RETURNS SETOF medline.explained_heading
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN QUERY
+    SELECT ui, name, score, major, neighbours, sentence, words
+    FROM unnest(headings) WITH ORDINALITY h JOIN (
+        SELECT e.* FROM (SELECT passage, array_agg(ui) AS uis FROM unnest(headings) GROUP BY passage) best,
+                        medline._explain_passage(model, passages[passage], uis) e OFFSET 0) e USING (ui)
+    ORDER BY h.ordinality;
+END $$;
+COMMENT ON FUNCTION medline._explain IS 'Each heading with its evidence, from the passage that speaks most for it.';

@@ -1,16 +1,64 @@
 -- What training reads. Rows that go to NumPy are packed as bytes.
 
-CREATE OR REPLACE FUNCTION medline._packed_terms(title text, abstract text, journal text, year int, OUT terms bytea, OUT named text)
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+CREATE OR REPLACE FUNCTION medline._eligible(since int, journals text[]) RETURNS SETOF bigint
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT pmid FROM medline._citation c
+    WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid)
+      AND medline._passes_filters(c, since, journals);
+END;
+COMMENT ON FUNCTION medline._eligible IS 'The citations that a model may learn from.';
+
+CREATE OR REPLACE FUNCTION medline._read_whole(title text, abstract text) RETURNS medline._reading
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
-    reading medline._reading := medline._read(title, abstract);
+    prepared record := medline._prepare(title, abstract);
 BEGIN
-    terms := (SELECT coalesce(string_agg(int8send(medline._key(term)) || charsend(kind), ''), '')
-              FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year));
-    named := (SELECT string_agg(CASE WHEN ui > 'D' THEN ui WHEN longest THEN array_to_string(related, ' ') END, ' ')
-              FROM unnest(reading.mentions));
+    RETURN medline._read(prepared.title, prepared.body);
 END $$;
-COMMENT ON FUNCTION medline._packed_terms IS 'The key and kind of each term of a text, and the descriptors that it names.';
+COMMENT ON FUNCTION medline._read_whole IS 'An abridged citation as one passage, to be learned from.';
+
+CREATE OR REPLACE FUNCTION medline._packed_terms(pmids bigint[])
+RETURNS TABLE (pmid bigint, terms bytea, named text, year int, journals text[], headings text)
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+#variable_conflict use_column
+DECLARE
+    c medline._abridged;
+    reading medline._reading;
+BEGIN
+    FOR c IN SELECT a.* FROM unnest(pmids) wanted, LATERAL (SELECT * FROM medline._abridged WHERE pmid = wanted OFFSET 0) a LOOP
+        reading := medline._read_whole(c.title, c.abstract);
+        RETURN QUERY SELECT
+            c.pmid,
+            (SELECT coalesce(string_agg(int8send(medline._key(term)) || charsend(kind), ''), '')
+             FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, c.journal, c.year)),
+            (SELECT string_agg(array_to_string(medline._descriptors_of(ui, kind, longest, related), ' '), ' ') COLLATE "default"
+             FROM unnest(reading.mentions)),
+            c.year::int,
+            array_remove(ARRAY[medline._journal_key(c.journal), medline._journal_key(c.journal_abbreviation)], NULL),
+            (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
+                    COLLATE "default"
+             FROM medline._heading WHERE pmid = c.pmid);
+    END LOOP;
+END $$;
+COMMENT ON FUNCTION medline._packed_terms IS
+    'For each citation, in order: the key and kind of each term, the descriptors that it names, and its headings as D1*/Q1/Q2.';
+
+CREATE TYPE medline._label_facts AS (
+    ui text COLLATE "C", documents float8, named float8, rightly_named float8, reliability float8,
+    flagged float8, major float8, qualifiers float8, bias float8);
+COMMENT ON TYPE medline._label_facts IS
+    'How many training citations carry a label, name it, do both, carry it with flags, and as a major topic, and its qualifiers.';
+
+CREATE OR REPLACE FUNCTION medline._packed_traits(facts json) RETURNS bytea
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    SELECT string_agg(vector_send({{ features label }}), '' ORDER BY ordinality)
+    FROM json_populate_recordset(NULL::medline._label_facts, facts) WITH ORDINALITY
+    LEFT JOIN (SELECT ui, tree_numbers, entry_terms, class FROM medline._mesh) m USING (ui),
+    LATERAL (SELECT min(length(number) / 4) AS depth, array_agg(left(number, 1)) AS categories FROM unnest(tree_numbers) number) tree;
+END;
+COMMENT ON FUNCTION medline._packed_traits IS 'The features of each label that do not depend on the text.';
 
 CREATE OR REPLACE FUNCTION medline._packed_evidence(
     model medline._model, citation bigint, with_abstract boolean, with_journal boolean, with_year boolean, with_qualifiers boolean,
@@ -18,18 +66,16 @@ CREATE OR REPLACE FUNCTION medline._packed_evidence(
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     c medline._abridged := (SELECT c FROM medline._abridged c WHERE pmid = citation);
-    reading medline._reading := (
-        SELECT medline._read(heading, body) FROM medline._passages(c.title, CASE WHEN with_abstract THEN c.abstract END) LIMIT 1);
-    encoded medline._encoding := medline._encode(model, reading,
-        CASE WHEN with_journal THEN c.journal END, CASE WHEN with_year THEN c.year END);
-    neighbours medline._neighbour[] := medline._neighbours(model, encoded, citation);
+    passage medline._passage := medline._passage_of(
+        model, medline._read_whole(c.title, CASE WHEN with_abstract THEN c.abstract END),
+        CASE WHEN with_journal THEN c.journal END, CASE WHEN with_year THEN c.year END, citation);
 BEGIN
-    title_only := medline._is_title_only(reading);
+    title_only := medline._is_title_only(passage.reading);
     SELECT string_agg(ui, ' '), string_agg(vector_send(e.evidence), '') INTO uis, evidence
-    FROM (SELECT * FROM medline._evidence(model, reading, encoded, neighbours) ORDER BY ui) e;
+    FROM (SELECT * FROM medline._evidence(model, passage) ORDER BY ui) e;
     IF with_qualifiers THEN
         SELECT string_agg(ui || '/' || qualifier_ui, ' '), string_agg(vector_send(e.evidence), '') INTO pairs, pair_evidence
-        FROM medline._qualifier_evidence(model, encoded, neighbours, ARRAY(SELECT ui FROM medline._heading WHERE pmid = citation)) e;
+        FROM medline._pair_evidence(model, passage, ARRAY(SELECT ui FROM medline._heading WHERE pmid = citation)) e;
     END IF;
 END $$;
 COMMENT ON FUNCTION medline._packed_evidence IS 'The candidates of a stored citation, as serving would see them if it were new.';

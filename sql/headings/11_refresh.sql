@@ -31,9 +31,12 @@ BEGIN
         INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, folded) ON CONFLICT DO NOTHING;
     END IF;
     IF votes THEN
-        INSERT INTO medline._example (model_id, pmid, uis, embedding, features)
-        SELECT model.id, c.pmid, uis, embedding, features
-        FROM medline._encode(model, medline._read(c.title, c.abstract), c.journal, c.year);
+        INSERT INTO medline._example (model_id, pmid, uis, embedding, features, qualifiers, pairs)
+        SELECT model.id, c.pmid, uis, embedding, features, qualifiers, pairs
+        FROM medline._encode(model, medline._read_whole(c.title, c.abstract), c.journal, c.year) LEFT JOIN (
+            SELECT coalesce(array_agg(DISTINCT qualifier_ui), '{}') AS qualifiers, coalesce(array_agg(ui || '/' || qualifier_ui), '{}') AS pairs
+            FROM medline.heading_qualifier WHERE pmid = c.pmid
+        ) q ON EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid AND major);
     ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
         INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
         SELECT c.pmid, ui, score, major, model.id

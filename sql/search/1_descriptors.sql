@@ -11,7 +11,7 @@ BEGIN
          WHERE key = medline._key(array_to_string(medline._words(written), ' ')) AND kind = 'descriptor'
              AND medline._tokens(term) = wanted
          ORDER BY retired, place > 1, NOT in_mesh, ui LIMIT 1),
-        (SELECT min(ui) FROM medline._mesh_change WHERE lower(old_name) = lower(written) AND ui LIKE 'D%'),
+        (SELECT min(ui) FROM medline.mesh_change WHERE lower(old_name) = lower(written) AND kind = 'descriptor'),
         (SELECT min(ui) FROM medline.descriptor WHERE (cardinality(wanted) > 8 OR length(written) > 80)
             AND lower(name) = lower(written)));
 END $$;

@@ -27,11 +27,29 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._plain IS 'A text in ASCII: accents stripped, Greek letters spelled out, the rest as spaces.';
 
+CREATE OR REPLACE FUNCTION medline._spaced(content text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN regexp_replace(replace(replace(medline._plain(content) COLLATE "C", '''s ', ' '), '''S ', ' '), '[^A-Za-z0-9 \n]+', ' ', 'g');
+COMMENT ON FUNCTION medline._spaced IS 'A text in ASCII, with spaces for its punctuation and possessives. Case and line ends stay.';
+
+CREATE OR REPLACE FUNCTION medline._split(spaced text) RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN array_remove(string_to_array(replace(spaced COLLATE "C", E'\n', ' '), ' '), '');
+COMMENT ON FUNCTION medline._split IS 'What stands between the spaces.';
+
 CREATE OR REPLACE FUNCTION medline._tokens(content text) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN array_remove(string_to_array(
-    regexp_replace(replace(lower(medline._plain(content) COLLATE "C"), '''s ', ' '), '[^a-z0-9 ]+', ' ', 'g'), ' '), '');
+RETURN medline._split(lower(medline._spaced(content) COLLATE "C"));
 COMMENT ON FUNCTION medline._tokens IS 'The runs of letters and digits in a text, in lower-case ASCII.';
+
+CREATE OR REPLACE FUNCTION medline._stems(spaced text) RETURNS text[]
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    -- Stop words stay, since names need them: vitamin A, Down syndrome. In capitals they sort before 'a', as numbers do.
+    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token))
+        FROM (SELECT unnest(medline._split(lower(spaced COLLATE "C")))) t (token));
+END $$;
+COMMENT ON FUNCTION medline._stems IS 'The stem of each token of a spaced text, with stop words in capitals.';
 
 CREATE OR REPLACE FUNCTION medline._words(content text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
@@ -40,11 +58,9 @@ BEGIN
         RAISE 'a text of % characters is over the limit of 2,000,000', length(content)
             USING ERRCODE = 'program_limit_exceeded';
     END IF;
-    -- Stop words stay, since names need them: vitamin A, Down syndrome. In capitals they sort before 'a', as numbers do.
-    RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token))
-        FROM (SELECT unnest(medline._tokens(content))) t (token));
+    RETURN medline._stems(medline._spaced(content));
 END $$;
-COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order, with stop words in capitals.';
+COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order.';
 
 CREATE OR REPLACE FUNCTION medline._key(term text) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

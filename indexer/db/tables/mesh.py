@@ -42,5 +42,6 @@ table(
     optional(
         "followers", BigInteger, "For words that begin longer names, the _follower bits of the words that come next."
     ),
+    optional("kind", Code, "descriptor or concept."),
     Index("_name_key", "key", postgresql_using="hash", postgresql_with={"fillfactor": 40}),
 )

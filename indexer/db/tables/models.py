@@ -74,6 +74,8 @@ part(
     required("uis", Codes, "Its descriptors."),
     optional("embedding", HALFVEC(200), "Its vector in the space of topics, of length 1."),
     required("features", SPARSEVEC(), "Its weighted terms, of length 1."),
+    optional("qualifiers", Codes, "Its qualifiers. NULL if it has no major topic, and so has lost them too."),
+    optional("pairs", Codes, "Each descriptor with each of its qualifiers, as D000001/Q000001. NULL likewise."),
 )
 
 part(
@@ -89,6 +91,9 @@ part(
     required("tree_numbers", Codes, "Its places in the tree."),
     required("qualifier_shares", JSONB, "How often it takes each qualifier."),
     required("weights", SPARSEVEC(), "Its classifier's weights."),
+    optional(
+        "key_terms", ARRAY(BigInteger), "Hashes of the words and pairs that speak most for it, the strongest first."
+    ),
 )
 
 part(

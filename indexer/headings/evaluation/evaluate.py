@@ -76,11 +76,15 @@ def _answers(
     database: Database, inputs: list[Text], options: Suggesting
 ) -> Iterable[tuple[set[str], dict[str, float]]]:
     """What is suggested for each text by default, and the probabilities of its candidates."""
-    suggested = [{heading.ui for heading in answer.headings} for answer in suggest(database, inputs, options)]
     if options.method == Method.PAPER:
-        return [(uis, {}) for uis in suggested]
-    candidates = suggest(database, inputs, replace(options, threshold=_LEAST_SCORE))
-    return zip(suggested, ({h.ui: h.score for h in answer.headings} for answer in candidates), strict=True)
+        return [({heading.ui for heading in answer.headings}, {}) for answer in suggest(database, inputs, options)]
+    return [
+        (
+            {h.ui for h in answer.headings if h.score >= (answer.threshold or 0)},
+            {h.ui: h.score for h in answer.headings},
+        )
+        for answer in suggest(database, inputs, replace(options, threshold=_LEAST_SCORE))
+    ]
 
 
 def _draw(citations: Iterable[Citation]) -> tuple[list[Citation], int]:

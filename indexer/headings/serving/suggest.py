@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -16,6 +16,10 @@ from indexer.formats.records import Text
 from indexer.headings.settings import Method, Suggesting
 
 BATCH = 32
+_ANSWERS = """
+    SELECT a.* FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint, year int),
+        medline._answer(title, abstract, journal, year, pmid,
+                        %(method)s, %(limit)s::int, %(threshold)s::real, %(explain)s, %(subheadings)s) a"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,10 +48,12 @@ class Suggestions:
     id: str | None
     headings: list[Heading] = field(default_factory=list)
     concepts: list[Concept] | None = None
+    note: str | None = None  # why the text, or a part of it, was not read
+    threshold: float | None = None  # the model's own for this text, whichever was asked for
 
     def as_json(self) -> dict[str, Any]:
         """As dictionaries and lists, without the fields that are None."""
-        return _plain(self) | {"id": self.id}
+        return _plain(replace(self, threshold=None)) | {"id": self.id}
 
 
 def _plain(record: Any) -> dict[str, Any]:
@@ -59,43 +65,33 @@ def _plain(record: Any) -> dict[str, Any]:
 
 def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:
     """The batches go to the replicas in turn, if there are any."""
+    if options.explain and options.method == Method.PAPER:
+        raise InputError("only the ranked method explains its headings")
     with ExitStack() as stack:
         servers = [stack.enter_context(closing(Database(url))) for url in options.replicas] or [database]
-        work = partial(_answer, _query(options), {"limit": options.limit, "threshold": options.threshold})
+        work = partial(_answer, replace(options, replicas=()))  # their URLs may hold passwords
         tasks = zip(cycle(servers), parallel.batched(texts, BATCH), strict=False)
         for answers in parallel.on_cluster_or_threads(work, tasks, options.jobs or parallel.cores() * len(servers)):
             yield from answers
 
 
-def _answer(query: str, parameters: dict[str, Any], task: tuple[Database, list[Text]]) -> list[Suggestions]:
+def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Suggestions]:
     database, batch = task
-    rows = database.rows(query, parameters | {"texts": orjson.dumps(batch).decode()})
-    return [_suggestions(text, *row) for text, row in zip(batch, rows, strict=True)]
+    rows = database.rows(
+        _ANSWERS, vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
+    )
+    answers = []
+    for text, (headings, pairs, concepts, threshold, note) in zip(batch, rows, strict=True):
+        if options.subheadings:
+            found = [
+                Heading(**heading, qualifiers=_qualifiers(heading["ui"], pairs or ())) for heading in headings or ()
+            ]
+            named = [Concept(**concept) for concept in concepts or ()]
+        else:
+            found, named = [Heading(**heading) for heading in headings or ()], None
+        answers.append(Suggestions(text.id, found, named, note, threshold))
+    return answers
 
 
-def _query(options: Suggesting) -> str:
-    arguments = "title, abstract, exclude_pmid => pmid"
-    arguments += ", max_results => %(limit)s" * (options.limit is not None)
-    arguments += ", min_score => %(threshold)s::real" * (options.threshold is not None)
-    if options.method == Method.PAPER:
-        if options.explain:
-            raise InputError("only the ranked method explains its headings")
-        call = f"suggest_mesh_paper({arguments})"
-    else:
-        call = f"{'explain' if options.explain else 'suggest'}_mesh({arguments}, journal => journal, year => year)"
-    details = """(SELECT json_agg(q) FROM medline.suggest_qualifiers(title, abstract, journal, pmid, uis, year => year) q),
-                 (SELECT coalesce(json_agg(c), '[]') FROM medline.suggest_concepts(title, abstract) c)"""
-    return f"""SELECT headings, {details if options.subheadings else "NULL, NULL"}
-               FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint, year int),
-                    LATERAL (SELECT json_agg(s) AS headings, coalesce(array_agg(ui), '{{}}') AS uis FROM medline.{call} s) h"""
-
-
-def _suggestions(text: Text, headings: Any, pairs: Any, concepts: Any) -> Suggestions:
-    if concepts is None:
-        return Suggestions(text.id, [Heading(**heading) for heading in headings or ()])
-
-    def qualifiers(ui: str) -> list[Heading]:
-        return [Heading(p["qualifier_ui"], p["qualifier"], p["score"]) for p in pairs or () if p["ui"] == ui]
-
-    detailed = [Heading(**heading, qualifiers=qualifiers(heading["ui"])) for heading in headings or ()]
-    return Suggestions(text.id, detailed, [Concept(**concept) for concept in concepts])
+def _qualifiers(ui: str, pairs: Iterable[dict[str, Any]]) -> list[Heading]:
+    return [Heading(pair["qualifier_ui"], pair["qualifier"], pair["score"]) for pair in pairs if pair["ui"] == ui]

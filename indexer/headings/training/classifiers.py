@@ -10,16 +10,27 @@ from scipy import sparse
 
 from indexer import parallel
 from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.hard_negatives import CARRIED
 from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.terms import TermKind
 
-KIND_WEIGHTS = {b"p": 0.6, b"m": 0.5, b"a": 1.5, b"y": 1.5, b"j": 0.7}  # the other kinds of medline._terms weigh 1
-_GROUP = 250  # labels
-_SOFTNESS = 0.35  # 1 / 2C
+# All of these were chosen for micro-F on a split of the training citations, one at a time.
+KIND_WEIGHTS = {TermKind.PAIR: 0.6, TermKind.NAME: 0.5, TermKind.AGE: 1.5, TermKind.PERIOD: 1.5, TermKind.JOURNAL: 0.7}
+SOFTNESS = 0.35  # 1 / 2C
+BIAS_FREEDOM = 0.1  # how freely the bias moves, where an ordinary SVM has 1
+BASE_FREEDOM, TYPICAL_FREEDOM = 0.3, 5  # the same for a term, and what is added for one in all of a label's citations
+_TYPICAL_RIGHT, _TYPICAL_WRONG = 3000, 500  # citations enough to tell which terms are typical
+_GROUP = 250  # labels in a task
 
 
 class Classifiers(NamedTuple):
     weights: sparse.csr_array  # labels by terms
     biases: Floats
+
+
+def weights_to_keep(positives: int) -> int:
+    """Suggesting spends its time reading them. Keeping all gained under 0.001 of micro-F."""
+    return int(np.clip(45 * positives**0.6, 180, 4000))
 
 
 def weigh(corpus: Corpus) -> tuple[Floats, sparse.csr_array]:
@@ -72,12 +83,15 @@ def _fit_group(
     terms, weights = [np.empty(0, np.int32)] * len(biases), [np.empty(0, np.float32)] * len(biases)
     for label, (start, stop) in enumerate(pairwise(group.indptr.tolist())):
         span = slice(start, start + np.searchsorted(group.indices[start:stop], known))
-        rows, signs = group.indices[span].astype(np.int32), 2 * group.data[span] - 3
+        rows, signs = (
+            group.indices[span].astype(np.int32),
+            np.where(group.data[span] == CARRIED, 1, -1).astype(np.float32),
+        )
         if positives := np.count_nonzero(signs > 0):
             used, values, biases[label] = _svm(
                 features.indptr, features.indices, features.data, rows, signs, duals[span], seen, epochs, scratch
             )
-            size = int(np.clip(45 * positives**0.6, 180, 4000))
+            size = weights_to_keep(positives)
             kept = (
                 np.argpartition(np.abs(values) * reach[used], -size)[-size:]
                 if len(used) > size
@@ -111,16 +125,16 @@ def _svm(
                 score = np.float32(0)
                 for entry in span:
                     score += weights[np.uint32(terms[entry])] * values[entry]
-                slope = signs[at] * (score + bias) - 1 + _SOFTNESS * duals[at]
+                slope = signs[at] * (score + bias) - 1 + SOFTNESS * duals[at]
                 if slope >= 0 and duals[at] == 0:
                     continue
                 if norms[at] == 0:
                     for entry in span:
                         norms[at] += values[entry] ** 2 * _freedom(typical[np.uint32(terms[entry])])
-                step = np.float32(max(-slope / (norms[at] + 0.1 + _SOFTNESS), -duals[at]))
+                step = np.float32(max(-slope / (norms[at] + BIAS_FREEDOM + SOFTNESS), -duals[at]))
                 duals[at], changed[at] = duals[at] + step, True
             step *= signs[at]
-            bias += 0.1 * step
+            bias += BIAS_FREEDOM * step
             for entry in span:
                 term = np.uint32(terms[entry])
                 weights[term] += step * values[entry] * _freedom(typical[term])
@@ -136,7 +150,7 @@ def _svm(
 @numba.njit(cache=True, nogil=True)
 def _find_typical(starts: Any, terms: Any, rows: Any, signs: Any, typical: Any) -> None:
     """By how much each term's share of the right citations exceeds its share of (a sample of) the wrong ones."""
-    right, wrong = rows[signs > 0][:3000], rows[signs < 0][:500]
+    right, wrong = rows[signs > 0][:_TYPICAL_RIGHT], rows[signs < 0][:_TYPICAL_WRONG]
     for row in right:
         for term in terms[starts[row] : starts[row + 1]]:
             typical[term] += 1 / len(right)
@@ -147,4 +161,4 @@ def _find_typical(starts: Any, terms: Any, rows: Any, signs: Any, typical: Any) 
 
 @numba.njit(cache=True, nogil=True, inline="always")
 def _freedom(typical: Any) -> Any:
-    return np.float32(0.3) + np.float32(5) * typical
+    return np.float32(BASE_FREEDOM) + np.float32(TYPICAL_FREEDOM) * typical

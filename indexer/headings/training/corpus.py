@@ -11,27 +11,20 @@ from indexer import parallel, progress
 from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import word_lists
+from indexer.formats.kinds import Kind
 from indexer.headings.settings import Training
-from indexer.headings.training.terms import Terms, merged
+from indexer.headings.training.terms import TermKind, Terms, merged
 
 FEWEST_CITATIONS = 10
-ERAS = 7
+ERAS = 7  # with 46,457 citations, each still has enough to show how often a heading was used
+_BATCH = 250  # citations in a query
 _SECTION_LABELS = "background objective introduction method result conclusion"
-_ELIGIBLE = """
-    FROM medline._citation c
-    WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading h WHERE h.pmid = c.pmid)
-      AND medline._passes_filters(c, %(since)s, %(journals)s)"""
-_READ = """
-    SELECT pmid, terms, named, year, medline._journal_key(journal), medline._journal_key(journal_abbreviation),
-           (SELECT string_agg(concat(ui, CASE WHEN major THEN '*' END, '/' || replace(qualifiers, '*', '')), ' ' ORDER BY ui)
-            FROM medline._heading h WHERE h.pmid = c.pmid)
-    FROM unnest(%b::bigint[]) WITH ORDINALITY wanted (pmid, place) JOIN medline._abridged c USING (pmid),
-         medline._packed_terms(title, abstract, journal, year)
-    ORDER BY place"""
+_ELIGIBLE = "medline._eligible(%(since)s, %(journals)s) pmid"
 
 
 class Label(NamedTuple):
     ui: str
+    kind: Kind
     tree_numbers: list[str]
 
 
@@ -43,7 +36,7 @@ class Corpus:
     journals: list[set[str]]
     years: NDArray[np.int32]  # 0 if unknown
     keys: NDArray[np.int64]  # of the terms, commonest first: LSA takes the first ones, and in _term they share pages
-    kinds: NDArray[np.bytes_]  # as in medline._terms
+    kinds: NDArray[np.bytes_]  # each a TermKind
     is_content: NDArray[np.bool_]  # a word, but no stop word or section label
     counts: sparse.csr_array  # by terms
     labels: list[Label]  # descriptors, then qualifiers
@@ -64,13 +57,24 @@ class Corpus:
 
     @property
     def descriptors(self) -> int:
-        return sum(label.ui < "Q" for label in self.labels)
+        return sum(label.kind is Kind.DESCRIPTOR for label in self.labels)
+
+    def uis_in(self, matrix: sparse.csr_array, row: int, kind: Kind) -> list[str]:
+        labels = map(self.labels.__getitem__, matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist())
+        return [label.ui for label in labels if label.kind is kind]
+
+    def written_pairs(self) -> list[list[str]]:
+        """Those of each citation, as D000001/Q000001."""
+        written: list[list[str]] = [[] for _ in self.pmids]
+        for row, descriptor, qualifier in self.pairs.tolist():
+            written[row].append(f"{self.labels[descriptor].ui}/{self.labels[qualifier].ui}")
+        return written
 
 
 def choose(database: Database, training: Training) -> tuple[list[int], list[int]]:
     """The PMIDs to learn from, and those held out."""
     filters = asdict(training) | {"journals": [journal.lower() for journal in training.journals]}
-    [[eligible]] = database.rows("SELECT count(*)" + _ELIGIBLE, filters)
+    [[eligible]] = database.rows(f"SELECT count(*) FROM {_ELIGIBLE}", filters)
     held = training.held_out_of(eligible)
     if eligible - held < FEWEST_CITATIONS:
         raise InputError(
@@ -78,7 +82,7 @@ def choose(database: Database, training: Training) -> tuple[list[int], list[int]
             f"and {held} would be held out. Load more with `indexer load`, or relax the options"
         )
     [[pmids]] = database.rows(
-        f"SELECT ARRAY(SELECT pmid {_ELIGIBLE} ORDER BY hashint8extended(pmid, %(seed)s), pmid LIMIT %(wanted)s)",
+        f"SELECT ARRAY(SELECT pmid FROM {_ELIGIBLE} ORDER BY hashint8extended(pmid, %(seed)s), pmid LIMIT %(wanted)s)",
         filters | {"wanted": held + training.sample},
     )
     return pmids[held:], pmids[:held]
@@ -87,7 +91,7 @@ def choose(database: Database, training: Training) -> tuple[list[int], list[int]
 def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     def fetch(batch: list[int]) -> list[tuple[Any, ...]]:
         with database.connection() as connection:
-            return connection.execute(_READ, [batch], binary=True).fetchall()
+            return connection.execute("SELECT * FROM medline._packed_terms(%b)", [batch], binary=True).fetchall()
 
     labels = _labels(database, training)
     ids = {label.ui: place for place, label in enumerate(labels)}
@@ -96,9 +100,9 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
     carried: list[list[int]] = []
     major, named = [], []
     with progress.step("Reading terms", len(pmids)) as advance:
-        for rows in parallel.in_threads(fetch, parallel.batched(pmids, 250), parallel.cores() + 1):
+        for rows in parallel.in_threads(fetch, parallel.batched(pmids, _BATCH), parallel.cores() + 1):
             terms.append(Terms.of([row[1] for row in rows]))
-            for pmid, _, names, year, journal, abbreviation, written in rows:
+            for pmid, _, names, year, journal_keys, written in rows:
                 headings = [heading.split("/") for heading in (written or "").split()]
                 known = [(ids[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in ids]
                 qualified = [(len(found), label, ids[q]) for label, _, rest in known for q in rest if q in ids]
@@ -106,42 +110,41 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
                 major.append([label for label, name, _ in known if name.endswith("*")])
                 named.append([ids[ui] for ui in set((names or "").split()) if ui in ids])
                 pairs.append(np.array(qualified, np.int32).reshape(-1, 3))
-                journals.append({journal, abbreviation} - {None})
+                journals.append(set(journal_keys))
                 years.append(year or 0)
                 found.append(pmid)
             advance(len(found))
-    keys, kinds, counts = merged(terms, fewest=2 if len(found) < 10_000 else 3)
+    keys, kinds, counts = merged(terms)
     [[ignored]] = database.rows(
         "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word",
         [" ".join([*word_lists.stop_words(), _SECTION_LABELS])],
     )
-    is_content = (kinds == b"w") & ~np.isin(keys, ignored)
-    matrices = [_indicator(rows, len(labels)) for rows in (carried, major, named)]
     return Corpus(
-        found,
-        journals,
-        np.array(years, np.int32),
-        keys,
-        kinds,
-        is_content,
-        counts,
-        labels,
-        matrices[0],
-        matrices[1],
-        matrices[2],
-        np.concatenate(pairs),
+        pmids=found,
+        journals=journals,
+        years=np.array(years, np.int32),
+        keys=keys,
+        kinds=kinds,
+        is_content=(kinds == TermKind.WORD) & ~np.isin(keys, ignored),
+        counts=counts,
+        labels=labels,
+        carried=_indicator(carried, len(labels)),
+        major=_indicator(major, len(labels)),
+        named=_indicator(named, len(labels)),
+        pairs=np.concatenate(pairs),
     )
 
 
 def _labels(database: Database, training: Training) -> list[Label]:
     rows = database.rows(
-        """SELECT ui, tree_numbers FROM medline._mesh
-           WHERE kind = 'qualifier' OR kind = 'descriptor' AND NOT retired AND (in_mesh OR NOT %s) ORDER BY ui""",
+        """SELECT ui, kind, tree_numbers FROM medline._mesh
+           WHERE kind = 'qualifier' OR kind = 'descriptor' AND NOT retired AND (in_mesh OR NOT %s) ORDER BY kind, ui""",
         [training.current_mesh],
     )
-    if not rows or rows[0][0] > "Q":
+    labels = [Label(ui, Kind(kind), tree_numbers) for ui, kind, tree_numbers in rows]
+    if not any(label.kind is Kind.DESCRIPTOR for label in labels):
         raise InputError("no MeSH edition is loaded; load its descriptors with `indexer load`")
-    return [Label(*row) for row in rows]
+    return labels
 
 
 def _indicator(rows: list[list[int]], width: int) -> sparse.csr_array:

@@ -4,6 +4,7 @@ import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,15 +13,22 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
 from indexer import parallel, progress
+from indexer.db import scripts
 from indexer.db.vectors import unpack
+from indexer.formats.kinds import Kind
 from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats
 from indexer.headings.training.store import Draft
 
-UNITS = 16  # as many as medline._probability writes out
+# Beyond these numbers of citations, neither network got better on a split of the training citations.
 _TITLES = 2500
 _QUALIFIED = 1200
+_BATCH = 50  # citations in a query
+# The rest was chosen on that split too, as the least work that came within 0.001 of the best micro-F.
 _STEPS = 4500
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 25
+_LEARNING_RATE, _SETTLING_RATE, _SETTLING_EPOCHS = 0.01, 0.001, 2  # small last steps settle the calibration
+_PENALTY, _MOST_PENALTY = 3000, 0.3  # on the weights: the first is divided by the number of candidates
 _EVIDENCE = """
     SELECT e.* FROM medline._model m,
         unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
@@ -28,8 +36,15 @@ _EVIDENCE = """
     WHERE m.id = %s"""
 
 
+class Purpose(StrEnum):
+    HEADING = "heading"
+    TITLE = "title"  # headings, for a text that is only a title
+    MAJOR = "major"
+    QUALIFIER = "qualifier"
+
+
 @dataclass
-class Lessons:
+class TrainingSet:
     """Candidates' features with the right answers."""
 
     evidence: list[Floats] = field(default_factory=list)
@@ -56,7 +71,7 @@ class _Request(NamedTuple):
     with_qualifiers: bool
 
 
-def gather(draft: Draft, corpus: Corpus, first: int) -> dict[str, Lessons]:
+def gather(draft: Draft, corpus: Corpus, first: int) -> dict[Purpose, TrainingSet]:
     """Put the citations from `first` on to the draft model, through the SQL that will serve it."""
 
     def fetch(batch: list[_Request]) -> list[tuple[_Request, Any]]:
@@ -67,75 +82,63 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[str, Lessons]:
             )
             return list(zip(batch, answers, strict=True))
 
-    uis = np.array([label.ui for label in corpus.labels])
-    pairs = defaultdict(set)
-    for row, descriptor, qualifier in corpus.pairs[corpus.pairs[:, 0] >= first].tolist():
-        pairs[row].add(f"{uis[descriptor]}/{uis[qualifier]}")
-    lessons: dict[str, Lessons] = defaultdict(Lessons)
-    requests = list(_requests(corpus, first))
+    true_pairs, requests = corpus.written_pairs(), list(_requests(corpus, first))
+    sets: dict[Purpose, TrainingSet] = defaultdict(TrainingSet)
     with progress.step("Gathering evidence", len(requests)) as advance:
-        for done, batch in enumerate(parallel.in_threads(fetch, parallel.batched(requests, 50)), 1):
-            for request, (title_only, names, packed, pair_names, packed_pairs) in batch:
-                truth, major = (_row(matrix, request.row, uis) for matrix in (corpus.carried, corpus.major))
-                if names:
-                    candidates, evidence = names.split(), unpack(packed)
-                    lessons["title" if title_only else "heading"].add(evidence, candidates, truth)
-                    if major:
+        for done, batch in enumerate(parallel.in_threads(fetch, parallel.batched(requests, _BATCH)), 1):
+            for request, (title_only, uis, packed, pairs, packed_pairs) in batch:
+                truth = set(corpus.uis_in(corpus.carried, request.row, Kind.DESCRIPTOR))
+                if uis:
+                    candidates, evidence = uis.split(), unpack(packed)
+                    sets[Purpose.TITLE if title_only else Purpose.HEADING].add(evidence, candidates, truth)
+                    if major := set(corpus.uis_in(corpus.major, request.row, Kind.DESCRIPTOR)):
                         right = [place for place, ui in enumerate(candidates) if ui in truth]
-                        lessons["major"].add(evidence[right], [candidates[place] for place in right], major)
-                if pair_names:
-                    lessons["qualifier"].add(unpack(packed_pairs), pair_names.split(), pairs[request.row])
-            advance(50 * done)
-    return lessons
+                        sets[Purpose.MAJOR].add(evidence[right], [candidates[place] for place in right], major)
+                if pairs:
+                    sets[Purpose.QUALIFIER].add(unpack(packed_pairs), pairs.split(), set(true_pairs[request.row]))
+            advance(_BATCH * done)
+    return sets
 
 
 def _requests(corpus: Corpus, first: int) -> Iterator[_Request]:
-    """Journals and years are withheld from some, since a caller need not give them."""
+    """A caller need not give a journal or a year, and one who has only a title seldom does. So some go without."""
     rows = range(first, len(corpus.pmids))
     qualified = set(first + np.flatnonzero(corpus.flagged[first:])[:_QUALIFIED])
-    yield from (_Request(row, True, row % 8 > 1, row % 8 > 0, row in qualified) for row in rows)
-    yield from (
-        _Request(row, False, row % 2 > 0, row % 4 > 0, row % 4 == 0 and row in qualified) for row in rows[:_TITLES]
-    )
+    for row in rows:
+        yield _Request(row, True, with_journal=row % 8 > 1, with_year=row % 8 > 0, with_qualifiers=row in qualified)
+    for row in rows[:_TITLES]:
+        is_bare = row % 4 == 0
+        yield _Request(row, False, row % 2 > 0, with_year=not is_bare, with_qualifiers=is_bare and row in qualified)
 
 
-def _row(matrix: Any, row: int, uis: NDArray[np.str_]) -> set[str]:
-    return {ui for ui in uis[matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]].tolist() if ui < "Q"}
+def fit_all(sets: dict[Purpose, TrainingSet], seed: int) -> dict[Purpose, Network]:
+    return {purpose: fit(examples, seed) for purpose, examples in sets.items() if len(examples.answers) > 1}
 
 
-def fit_all(lessons: dict[str, Lessons], seed: int) -> dict[str, Network]:
-    taught = {name: lesson for name, lesson in lessons.items() if len(lesson.answers) > 1}
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-        return {name: fit(lesson, seed) for name, lesson in taught.items()}
-
-
-def fit(lessons: Lessons, seed: int) -> Network:
-    evidence, answers = np.vstack(lessons.evidence), np.array(lessons.answers)
+def fit(examples: TrainingSet, seed: int) -> Network:
+    evidence, answers = np.vstack(examples.evidence), np.array(examples.answers)
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0)
     # A feature that hardly varies in training, such as the length of like texts, must not be magnified.
     scale = (spread > 1e-3) / np.maximum(spread, np.maximum(0.1 * np.abs(mean), 1e-3))
     standard = (evidence - mean) * scale
-    batch = min(1024, max(len(answers) // 100, min(len(answers), 32)))
+    batch = min(1024, max(len(answers) // 100, min(len(answers), 32)))  # a hundred steps in an epoch, or more
     network = MLPClassifier(
-        (UNITS,),
+        (scripts.features().hidden_units,),
         batch_size=batch,
-        learning_rate_init=0.01,
-        alpha=min(3000 / len(answers), 0.3),
-        max_iter=int(np.clip(_STEPS * batch / len(answers), 3, 25)),
+        learning_rate_init=_LEARNING_RATE,
+        alpha=min(_PENALTY / len(answers), _MOST_PENALTY),
+        max_iter=int(np.clip(_STEPS * batch / len(answers), _FEWEST_EPOCHS, _MOST_EPOCHS)),
         random_state=seed,
         warm_start=True,
     )
-    for _ in range(2):
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
         network.fit(standard, answers)
-        network.set_params(learning_rate_init=0.001, max_iter=2)  # small last steps settle the calibration
+        network.set_params(learning_rate_init=_SETTLING_RATE, max_iter=_SETTLING_EPOCHS).fit(standard, answers)
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     units = hidden.T * scale
     units[:, 0] = hidden_bias - units @ mean  # standardising becomes part of the weights
-    return Network(
-        units,
-        np.append(output, output_bias),
-        best_f(network.predict_proba(standard)[:, 1], answers, lessons.wanted) / 2,
-    )
+    threshold = best_f(network.predict_proba(standard)[:, 1], answers, examples.wanted) / 2
+    return Network(units, np.append(output, output_bias), threshold)
 
 
 def best_f(scores: Floats, answers: NDArray[np.bool_], wanted: int) -> float:

@@ -10,15 +10,19 @@ from indexer import parallel
 from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats
 
-_NEIGHBOURS = 30
-_BLOCK = 25_000  # rivals are sought within blocks, so that the time grows with the corpus and not with its square
+CARRIED = 2  # and 1 for a hard negative
+# A little wider than the candidates of a suggestion, so that a classifier has met all that it will be asked about.
+_NEIGHBOURS, _FEWEST_VOTES = 30, 0.025
+_SHARPNESS = 6  # as in medline._weighted
+_ROWS = 256  # whose similarities are worked out at once
+_BLOCK = 25_000  # neighbours are sought within blocks, so that the time grows with the corpus and not with its square
 
 
 def candidates(corpus: Corpus, vectors: Floats) -> sparse.csr_array:
-    """Citations by labels: 2 where a citation carries the label, 1 where it only names it or its neighbours carry it."""
+    """Citations by labels: CARRIED where a citation carries the label, 1 where it only names it or its neighbours carry it."""
     blocks = np.array_split(np.arange(len(vectors)), -(-len(vectors) // _BLOCK))
     votes = sparse.vstack([_votes(vectors[block], corpus.carried[block]) for block in blocks], format="csr")
-    plausible = ((votes > 0.025) + (corpus.named > 0)).astype(np.float32).maximum(2 * corpus.carried)
+    plausible = ((votes > _FEWEST_VOTES) + (corpus.named > 0)).astype(np.float32).maximum(CARRIED * corpus.carried)
     qualifiers = sparse.diags_array(corpus.flagged.astype(np.float32)) @ plausible[:, corpus.descriptors :]
     return sparse.hstack([plausible[:, : corpus.descriptors], qualifiers], format="csr")
 
@@ -27,10 +31,13 @@ def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
     count = min(_NEIGHBOURS, len(vectors) - 1)
     parts = list(
         parallel.in_threads(
-            lambda at: _largest(vectors[at : at + 256] @ vectors.T, at, count), range(0, len(vectors), 256)
+            lambda at: _largest(vectors[at : at + _ROWS] @ vectors.T, at, count), range(0, len(vectors), _ROWS)
         )
     )
-    places, weights = np.vstack([part[0] for part in parts]), np.vstack([part[1] for part in parts]).clip(1e-3) ** 6
+    places, weights = (
+        np.vstack([part[0] for part in parts]),
+        np.vstack([part[1] for part in parts]).clip(1e-3) ** _SHARPNESS,
+    )
     weights /= weights.sum(axis=1, keepdims=True)
     nearest = sparse.csr_array(
         (weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2

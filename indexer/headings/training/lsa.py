@@ -11,11 +11,16 @@ from sklearn.preprocessing import normalize
 
 from indexer.errors import InputError
 from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.terms import TermKind
 
-MOST_WORDS = 100_000
+MOST_WORDS = 100_000  # in a space; each takes a vector in the database
 TOPICS = 200  # the width of medline._example.embedding
 _COPIES_FROM = [1, 2, 5]  # as in medline._encode, which can add vectors but not scale them
 _SAMPLE = 60_000  # citations enough to fix the directions of a space
+_EXTRA_DIMENSIONS, _POWER_ITERATIONS = (
+    40,
+    2,
+)  # of the randomised SVD; the fewest that find the directions of an exact one
 Floats = NDArray[np.float32]
 
 
@@ -36,7 +41,9 @@ def of_words(corpus: Corpus, dimensions: int, seed: int) -> Space:
 
 def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
     """The headings of the first `known` citations are extra columns, which draws together what is indexed alike."""
-    terms, idf = _commonest(corpus, corpus.is_content | np.isin(corpus.kinds, [b"t", b"l"]))
+    terms, idf = _commonest(
+        corpus, corpus.is_content | np.isin(corpus.kinds, [TermKind.TITLE_WORD, TermKind.WHOLE_NAME])
+    )
     counts = corpus.counts[:, terms]
     counts.data = np.digitize(counts.data, _COPIES_FROM).astype(np.float32)
     weighted = unit_rows(counts @ sparse.diags_array(idf))
@@ -64,8 +71,8 @@ def _svd(matrix: sparse.csr_array, dimensions: int, seed: int) -> tuple[Floats, 
         sparse.csc_matrix(matrix.T),
         rank=min(dimensions, *matrix.shape),
         num_terms=matrix.shape[1],
-        extra_dims=40,
-        power_iters=2,
+        extra_dims=_EXTRA_DIMENSIONS,
+        power_iters=_POWER_ITERATIONS,
         dtype=np.float32,
         random_seed=seed,
     )

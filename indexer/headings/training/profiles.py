@@ -1,70 +1,96 @@
 """What the training citations say of each label and each journal, as rows for the database."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+import orjson
 from scipy import sparse
 
+from indexer.db.connection import Database
 from indexer.db.partitions import Columns
-from indexer.db.vectors import halfvecs, sparsevecs, vectors
+from indexer.db.vectors import halfvecs, sparsevecs, unpack, vectors
+from indexer.formats.kinds import Kind
 from indexer.headings.training.classifiers import Classifiers
-from indexer.headings.training.corpus import Corpus, Label
+from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.terms import TermKind
 
-CATEGORIES = "ABCDEFGMNZ"
+_USUAL_RELIABILITY = 0.3  # about the share of all mentions that are right; it counts as one mention of each label
+_ERA_SMOOTHING = 2  # mentions, at the label's overall reliability, that are added to those of each era
+_KEY_TERMS = 150  # enough that an abstract on a label has five of them
 
 
-def labels(corpus: Corpus, known: int, classifiers: Classifiers, topics: Floats) -> Columns:
+def labels(
+    database: Database, corpus: Corpus, known: int, classifiers: Classifiers, term_weights: Floats, topics: Floats
+) -> Columns:
     """From the first `known` citations. A last row, with an empty UI, stands for descriptors yet to come."""
-
-    def total(matrix: sparse.csr_array) -> Any:
-        return np.append(document_frequency(matrix), 0)
-
     carried, named = corpus.carried[:known], corpus.named[:known]
-    documents, rightly_named = total(carried), total(carried * named)
-    flagged = total(carried[corpus.flagged[:known]])
-    major_share = (total(corpus.major[:known]) + 0.4) / (flagged + 1)
+    documents, flagged = _totals(carried), _totals(carried[corpus.flagged[:known]])
     pairs = corpus.pairs[corpus.pairs[:, 0] < known]
     qualified = sparse.csr_array((np.ones(len(pairs)), (pairs[:, 1], pairs[:, 2])), (len(documents),) * 2)
-    every = [*corpus.labels, Label("", [])]
-    biases = np.append(classifiers.biases, -1)
-    reliability = (rightly_named + 0.3) / (total(named) + 1)
-    eras = np.where(corpus.years > 0, np.digitize(corpus.years, corpus.era_starts), -1)[:known]
-    by_era = []
-    for inside in (eras == era for era in range(len(corpus.era_starts) + 1)):
-        by_era.append(np.log((total(carried[inside]) + 1) / (documents * inside.mean() + 1)))
-        by_era.append(
-            (total(carried[inside] * named[inside]) + 2 * reliability) / (total(named[inside]) + 2) - reliability
-        )
-    traits = np.column_stack([
-        biases,
-        np.log1p(documents),
-        documents == 0,
-        reliability,
-        np.log1p(total(named)),
-        (rightly_named + 0.5) / (documents + 1),
-        major_share,
-        (qualified.sum(axis=1) + 1) / (flagged + 1),
-        [min((number.count(".") for number in label.tree_numbers), default=3) for label in every],
-        [[any(number[0] == category for number in label.tree_numbers) for category in CATEGORIES] for label in every],
-    ])  # fmt: skip
     shares = sparse.diags_array(1 / (flagged + 1)) @ qualified
     shares.data = shares.data.round(4)
+    reliability = (_totals(carried * named) + _USUAL_RELIABILITY) / (_totals(named) + 1)
+    weights = sparse.vstack([classifiers.weights, 0 * classifiers.weights[[0]]], format="csr")
+    uis, biases = [*(label.ui for label in corpus.labels), ""], np.append(classifiers.biases, -1)
+    facts = {  # the columns of medline._label_facts
+        "documents": documents,
+        "named": _totals(named),
+        "rightly_named": _totals(carried * named),
+        "reliability": reliability,
+        "flagged": flagged,
+        "major": _totals(corpus.major[:known]),
+        "qualifiers": qualified.sum(axis=1),
+        "bias": biases,
+    }
     return {
-        "ui": [label.ui for label in every],
+        "ui": uis,
         "documents": documents.tolist(),
         "bias": biases.tolist(),
         "reliability": reliability.tolist(),
         "centre": _or_null(unit_rows(np.vstack([carried.T @ topics[:known], 0 * topics[0]]))),
-        "by_era": np.column_stack(by_era).tolist(),
-        "traits": vectors(traits),
-        "tree_numbers": [label.tree_numbers for label in every],
+        "by_era": _by_era(corpus, known, reliability).tolist(),
+        "traits": vectors(_traits(database, {"ui": uis} | {name: values.tolist() for name, values in facts.items()})),
+        "tree_numbers": [*(label.tree_numbers for label in corpus.labels), []],
         "qualifier_shares": _by_ui(shares, corpus),
-        "weights": sparsevecs(sparse.vstack([classifiers.weights, 0 * classifiers.weights[[0]]], format="csr")),
+        "key_terms": list(_key_terms(corpus, weights, term_weights)),
+        "weights": sparsevecs(weights),
     }
+
+
+def _totals(matrix: sparse.csr_array) -> Any:
+    return np.append(document_frequency(matrix), 0)
+
+
+def _traits(database: Database, facts: dict[str, list[Any]]) -> Floats:
+    rows = [dict(zip(facts, row, strict=True)) for row in zip(*facts.values(), strict=True)]
+    with database.connection() as connection:
+        query = "SELECT medline._packed_traits(%s)"
+        [[packed]] = connection.execute(query, [orjson.dumps(rows).decode()], binary=True)
+    return unpack(packed)
+
+
+def _by_era(corpus: Corpus, known: int, reliability: Floats) -> Floats:
+    """For each era two columns: how much more a label was used then, and how much more often it was right when named."""
+    carried, named = corpus.carried[:known], corpus.named[:known]
+    eras = np.where(corpus.years > 0, np.digitize(corpus.years, corpus.era_starts), -1)[:known]
+    columns = []
+    for inside in (eras == era for era in range(len(corpus.era_starts) + 1)):
+        columns.append(np.log((_totals(carried[inside]) + 1) / (_totals(carried) * inside.mean() + 1)))
+        right = _totals(carried[inside] * named[inside]) + _ERA_SMOOTHING * reliability
+        columns.append(right / (_totals(named[inside]) + _ERA_SMOOTHING) - reliability)
+    return np.column_stack(columns)
+
+
+def _key_terms(corpus: Corpus, weights: sparse.csr_array, term_weights: Floats) -> Iterator[list[int]]:
+    is_shown = np.isin(corpus.kinds, [TermKind.WORD, TermKind.TITLE_WORD, TermKind.PAIR])
+    strengths = weights.data * (term_weights * is_shown)[weights.indices]
+    for start, stop in pairwise(weights.indptr.tolist()):
+        strongest = start + np.argsort(-strengths[start:stop])[:_KEY_TERMS]
+        yield corpus.keys[weights.indices[strongest[strengths[strongest] > 0]]].tolist()
 
 
 def journals(corpus: Corpus, known: int) -> Columns:
@@ -79,8 +105,15 @@ def journals(corpus: Corpus, known: int) -> Columns:
 
 
 def examples(corpus: Corpus, features: sparse.csr_array, topics: Floats) -> Columns:
-    uis = map(list, _by_ui(corpus.carried[:, : corpus.descriptors], corpus))
-    return {"pmid": corpus.pmids, "uis": uis, "embedding": _or_null(topics), "features": sparsevecs(features)}
+    rows, flagged = range(len(corpus.pmids)), corpus.flagged.tolist()
+    return {
+        "pmid": corpus.pmids,
+        "uis": (corpus.uis_in(corpus.carried, row, Kind.DESCRIPTOR) for row in rows),
+        "embedding": _or_null(topics),
+        "features": sparsevecs(features),
+        "qualifiers": (corpus.uis_in(corpus.carried, row, Kind.QUALIFIER) if flagged[row] else None for row in rows),
+        "pairs": (pairs if flagged[row] else None for row, pairs in enumerate(corpus.written_pairs())),
+    }
 
 
 def _or_null(directions: Floats) -> Iterable[bytes | None]:

@@ -8,8 +8,17 @@ from scipy import sparse
 
 from indexer.errors import InputError
 
-MOST_TERMS = 600_000
+MOST_TERMS = 600_000  # bounds the memory of training, and the table that suggestions look terms up in
+_LARGE_CORPUS = 10_000  # citations, from which a term must be in three of them and not just two
 _TERM = np.dtype([("key", ">i8"), ("kind", "S1")])  # as medline._packed_terms writes it
+
+
+class TermKind:
+    """As medline._terms marks them."""
+
+    WORD, TITLE_WORD, PAIR = b"w", b"t", b"p"
+    NAME, WHOLE_NAME, CENTRAL_NAME = b"m", b"l", b"c"
+    JOURNAL, PERIOD, AGE = b"j", b"y", b"a"
 
 
 class Terms(NamedTuple):
@@ -33,13 +42,14 @@ class Terms(NamedTuple):
         return cls(keys, kinds, counts.copy())
 
 
-def merged(batches: list[Terms], fewest: int) -> Terms:
+def merged(batches: list[Terms]) -> Terms:
     """One vocabulary for all batches, without the terms that too few citations hold."""
     keys, frequency = np.unique(
         np.concatenate([batch.keys[batch.counts.indices] for batch in batches]), return_counts=True
     )
-    names = np.concatenate([batch.keys[np.isin(batch.kinds, [b"l", b"c"])] for batch in batches])
-    often = frequency >= fewest
+    name_kinds = [TermKind.WHOLE_NAME, TermKind.CENTRAL_NAME]
+    names = np.concatenate([batch.keys[np.isin(batch.kinds, name_kinds)] for batch in batches])
+    often = frequency >= (2 if sum(batch.counts.shape[0] for batch in batches) < _LARGE_CORPUS else 3)
     often[np.searchsorted(keys, np.unique(names))] = True  # one citation that names a heading already tells much
     keys, frequency = keys[often], frequency[often]
     if len(keys) < 2:

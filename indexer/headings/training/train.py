@@ -15,9 +15,11 @@ from indexer.errors import InputError
 from indexer.headings.serving import refresh
 from indexer.headings.settings import Training
 from indexer.headings.training import classifiers, corpus, fusion, hard_negatives, lsa, paper, profiles, store
+from indexer.headings.training.fusion import Purpose
 from indexer.parallel.executors import Threads
 
-FUSION_CITATIONS = 6000
+FUSION_CITATIONS = 6000  # or a quarter of all; more taught fusion nothing new
+_FIRST_EPOCHS, _LAST_EPOCHS = 6, 4  # of the classifiers; the second fit starts from the first
 
 
 @dataclass(frozen=True)
@@ -64,21 +66,22 @@ def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Trai
         topics,
         profiles.examples(sample, features, topics.document_vectors),
     )
-    with progress.step("Finding rival headings"):
+    with progress.step("Finding hard negatives"):
         trainer = classifiers.Trainer(features, hard_negatives.candidates(sample, topics.document_vectors))
 
     def learn_labels(citations: int, epochs: int) -> None:
         with progress.step(f"Training classifiers on {citations:,} citations"):
+            fitted = trainer.fit(citations, epochs)
             draft.add(
-                "_label", profiles.labels(sample, citations, trainer.fit(citations, epochs), topics.document_vectors)
+                "_label", profiles.labels(draft.database, sample, citations, fitted, weights, topics.document_vectors)
             )
             draft.add("_journal", profiles.journals(sample, citations))
 
-    learn_labels(known, epochs=6)
+    learn_labels(known, _FIRST_EPOCHS)
     with progress.step("Indexing neighbours"):
         pool.result()
     networks = beside.submit(_add_networks, draft, fusion.gather(draft, sample, known), training.seed)
-    learn_labels(total, epochs=4)
+    learn_labels(total, _LAST_EPOCHS)
     with progress.step("Fitting fusion"):
         networks.result()
 
@@ -101,15 +104,17 @@ def _add_terms_and_pool(
     store.attach_vectors(pool, "embedding")
 
 
-def _add_networks(draft: store.Draft, lessons: dict[str, fusion.Lessons], seed: int) -> None:
-    networks = fusion.fit_all(lessons, seed)
-    fallback = networks.get("heading") or networks.get("title")  # a corpus may have only titles
+def _add_networks(draft: store.Draft, sets: dict[Purpose, fusion.TrainingSet], seed: int) -> None:
+    networks = fusion.fit_all(sets, seed)
+    fallback = networks.get(Purpose.HEADING) or networks.get(Purpose.TITLE)  # a corpus may have only titles
     if fallback is None:
         raise InputError("the citations share too few words and headings to learn from")
     part = draft.partition("_network")
-    for purpose, (units, output, threshold) in ({"heading": fallback, "title": fallback} | networks).items():
+    for purpose, (units, output, threshold) in (
+        {Purpose.HEADING: fallback, Purpose.TITLE: fallback} | networks
+    ).items():
         draft.database.rows(
             sql.SQL("INSERT INTO {} (name, units, output, threshold) VALUES (%s, %s, %s, %s)").format(table(part.name)),
-            [purpose, [str(unit) for unit in units.tolist()], str(output.tolist()), threshold],
+            [purpose.value, [str(unit) for unit in units.tolist()], str(output.tolist()), threshold],
         )
     part.attach(primary_key="name")

@@ -1,0 +1,103 @@
+-- The ranked method, as callers ask it. Each function reads its text once.
+
+CREATE OR REPLACE VIEW medline.suggestion AS
+SELECT pmid, ui, score, major, model_id FROM medline._suggestion;
+COMMENT ON VIEW medline.suggestion IS 'Our headings for the stored citations that NLM has not indexed.';
+
+CREATE OR REPLACE FUNCTION medline._passages(
+    model medline._model, title text, abstract text, journal text, year int, exclude_pmid bigint)
+RETURNS medline._passage[]
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    study medline._study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
+BEGIN
+    IF study.note IS NOT NULL THEN
+        RAISE NOTICE '%', study.note;
+    END IF;
+    RETURN study.passages;
+END $$;
+COMMENT ON FUNCTION medline._passages IS 'The passages of a text, for a function that has no column for the note on it.';
+
+CREATE OR REPLACE FUNCTION medline.suggest_mesh(
+    title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
+    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
+RETURNS SETOF medline.suggested_heading
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 ROWS 12 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model := medline._current();
+    passages medline._passage[] := medline._passages(model, title, abstract, journal, year, exclude_pmid);
+BEGIN
+    RETURN QUERY SELECT ui, name, score, major FROM unnest(medline._headings(model, passages, max_results, min_score));
+END $$;
+COMMENT ON FUNCTION medline.suggest_mesh IS
+    'Headings for a text, best first, with the probability that NLM would give each. By default the model decides how many.';
+
+CREATE OR REPLACE FUNCTION medline.explain_mesh(
+    title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
+    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
+RETURNS SETOF medline.explained_heading
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 15000 ROWS 12 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model := medline._current();
+    passages medline._passage[] := medline._passages(model, title, abstract, journal, year, exclude_pmid);
+BEGIN
+    RETURN QUERY SELECT * FROM medline._explain(model, passages, medline._headings(model, passages, max_results, min_score));
+END $$;
+COMMENT ON FUNCTION medline.explain_mesh IS 'The headings of suggest_mesh, each with the evidence for it.';
+
+CREATE OR REPLACE FUNCTION medline.suggest_qualifiers(
+    title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
+    uis text[] DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
+RETURNS SETOF medline.suggested_qualifier
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 15000 ROWS 8 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model := medline._current();
+    passages medline._passage[] := medline._passages(model, title, abstract, journal, year, exclude_pmid);
+    headings medline._scored[];
+BEGIN
+    IF uis IS NULL THEN
+        headings := medline._headings(model, passages, NULL, NULL);
+    ELSE  -- only in a long text must each descriptor's best passage be found
+        headings := CASE WHEN cardinality(passages) > 1 THEN medline._headings(model, passages, NULL, 0) END;
+        headings := ARRAY(
+            SELECT ROW(ui, (SELECT name FROM medline._mesh m WHERE m.ui = given.ui COLLATE "C"), NULL, NULL, coalesce(passage, 1), NULL)
+                   ::medline._scored
+            FROM (SELECT DISTINCT unnest(uis) AS ui) given LEFT JOIN unnest(headings) USING (ui) ORDER BY array_position(uis, ui));
+    END IF;
+    RETURN QUERY SELECT * FROM medline._qualifiers(model, passages, headings, min_score);
+END $$;
+COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the descriptors given, or else for those suggested.';
+
+CREATE OR REPLACE FUNCTION medline._answer(
+    title text, abstract text, journal text, year int, exclude_pmid bigint,
+    method text, max_results int, min_score real, with_evidence boolean, with_subheadings boolean,
+    OUT headings json, OUT qualifiers json, OUT concepts json, OUT threshold real, OUT note text)
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model := medline._current();
+    study medline._study;
+    scored medline._scored[];
+BEGIN
+    IF method = 'ranked' OR with_subheadings THEN
+        study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
+        note := study.note;
+    END IF;
+    IF method = 'paper' THEN
+        SELECT json_agg(h), array_agg(ROW(h.*, NULL, 1, NULL)::medline._scored) INTO headings, scored
+        FROM medline.suggest_mesh_paper(title, abstract, min_score => coalesce(min_score, 1.5),
+            max_results => coalesce(max_results, 12), exclude_pmid => exclude_pmid) h;
+    ELSE
+        scored := medline._headings(model, study.passages, max_results, min_score);
+        threshold := (scored[1]).threshold;
+        IF with_evidence THEN
+            headings := (SELECT json_agg(h) FROM medline._explain(model, study.passages, scored) h);
+        ELSE
+            headings := (SELECT json_agg(h) FROM (SELECT ui, name, score, major FROM unnest(scored)) h);
+        END IF;
+    END IF;
+    IF with_subheadings THEN
+        qualifiers := (SELECT json_agg(q) FROM medline._qualifiers(model, study.passages, scored, NULL) q);
+        concepts := (SELECT json_agg(c) FROM medline._concepts(ARRAY(SELECT reading FROM unnest(study.passages))) c);
+    END IF;
+END $$;
+COMMENT ON FUNCTION medline._answer IS 'All that the command line, the Python API and the service say of a text.';

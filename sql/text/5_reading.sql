@@ -1,0 +1,101 @@
+-- Reading a text: its words, and the names of MeSH among them. All that is said of a text starts from this one reading.
+
+CREATE TYPE medline._mention AS (
+    ui text COLLATE "C", kind text COLLATE "C", start int, length int, longest boolean, preferred boolean, related text[] COLLATE "C");
+COMMENT ON TYPE medline._mention IS 'A run of words that is a name in MeSH. It is `longest` if it lies inside no other.';
+
+CREATE TYPE medline._reading AS (
+    content text COLLATE "C", tokens text[] COLLATE "C", words text[] COLLATE "C", title_words int, mentions medline._mention[]);
+COMMENT ON TYPE medline._reading IS 'What is known of a text without a model. Its tokens are its words as it spells them, and a full stop ends each line.';
+
+CREATE OR REPLACE FUNCTION medline._by_sentences(body text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN replace(regexp_replace(body COLLATE "C", '([.?!])\s+([A-Z])', E'\\1\n\\2', 'g'), E'St.\n', 'St. ');
+COMMENT ON FUNCTION medline._by_sentences IS 'A text with a line for each sentence.';
+
+CREATE OR REPLACE FUNCTION medline._read(title text, body text) RETURNS medline._reading
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    content text COLLATE "C" := concat(replace(title, E'\n', ' '), E' \n', medline._by_sentences(body), ' ');
+    spaced text COLLATE "C" := replace(medline._spaced(content), E'\n', ' . ');
+    tokens text[] COLLATE "C" := medline._split(spaced);
+    words text[] COLLATE "C" := medline._stems(spaced);
+    title_words int := array_position(words, '.') - 1;
+BEGIN
+    RETURN ROW(content, tokens, words, title_words, ARRAY(
+        WITH RECURSIVE run (start, stop, phrase, ui, kind, preferred, acronym, related, followers) AS (
+            -- Names are grown a word at a time, for as long as a row without a UI says that a longer one may go on so.
+            SELECT start::int, start::int, word, ui, kind, preferred, acronym, related, followers
+            FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
+                  WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
+                 LATERAL (SELECT ui, kind, preferred, acronym, related, followers, unnest(starts) AS start
+                          FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
+            UNION ALL
+            SELECT start, stop + 1, longer, n.*
+            FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
+                  WHERE followers & medline._follower(words[stop + 1]) <> 0
+                    AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
+                 LATERAL (SELECT ui, kind, preferred, acronym, related, followers
+                          FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
+        )
+        SELECT ROW(ui, kind, start, stop - start + 1, (max(stop) OVER earlier >= stop) IS NOT TRUE, preferred, related)::medline._mention
+        FROM run
+        WHERE ui IS NOT NULL AND (acronym IS NULL OR strpos(content, acronym) > 0 OR content = lower(content))
+        WINDOW earlier AS (ORDER BY start, stop DESC GROUPS BETWEEN 8 PRECEDING AND 1 PRECEDING)))::medline._reading;
+END $$;
+COMMENT ON FUNCTION medline._read IS 'The words of a title and a body no longer than an abstract, and the names among them.';
+
+CREATE OR REPLACE FUNCTION medline._sentence_at(reading medline._reading, place int) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN btrim(split_part((reading).content, E'\n', 1 + width_bucket(place, array_positions((reading).words, '.'))));
+COMMENT ON FUNCTION medline._sentence_at IS 'The sentence that holds a word.';
+
+CREATE OR REPLACE FUNCTION medline._read_passages(title text, body text) RETURNS medline._reading[]
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    longest_abstract CONSTANT int := 5000;  -- characters; one in a thousand of MEDLINE's is longer
+    passage_size CONSTANT int := 2000;  -- that of a long abstract
+BEGIN
+    IF coalesce(length(body), 0) <= longest_abstract THEN
+        RETURN ARRAY[medline._read(title, body)];
+    END IF;
+    RETURN ARRAY(
+        WITH piece AS (  -- a sentence, or a word of one that is longer than a passage
+            SELECT piece, sum(length(piece) + 1) OVER (ORDER BY sentence_place, place) AS reach
+            FROM string_to_table(medline._by_sentences(body), E'\n') WITH ORDINALITY s (sentence, sentence_place),
+                 string_to_table(sentence || E'\n', CASE WHEN length(sentence) > passage_size THEN ' ' ELSE '' END)
+                     WITH ORDINALITY p (piece, place)
+        ), placed AS (
+            SELECT *, (reach - 1) * (length(body) / passage_size) / max(reach) OVER () AS passage FROM piece
+        )
+        SELECT medline._read(title, string_agg(piece, ' ' ORDER BY reach)) FROM placed GROUP BY passage ORDER BY passage);
+END $$;
+COMMENT ON FUNCTION medline._read_passages IS
+    'The model learned from abstracts, so a long body is read as passages of that size, each under the title.';
+
+CREATE OR REPLACE FUNCTION medline._concepts(readings medline._reading[]) RETURNS SETOF medline.named_concept
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+BEGIN
+    RETURN QUERY
+    SELECT ui COLLATE "default", name, count(*)::int
+    FROM unnest(readings) WITH ORDINALITY r, LATERAL (
+        SELECT *, tokens[start] AS token FROM unnest(mentions) m
+        WHERE kind = 'concept' AND longest AND (start > title_words OR r.ordinality = 1)
+          AND NOT EXISTS (SELECT FROM unnest(mentions) d WHERE (d.start, d.length, d.kind) = (m.start, m.length, 'descriptor'))) m,
+         LATERAL (SELECT name, entry_terms FROM medline._mesh WHERE ui = m.ui AND NOT retired OFFSET 0) concept
+    -- A stem is too loose for a name of one word: the trade name Advance must match neither "advanced" nor "advance".
+    WHERE length > 1 OR medline._tokens(name) = ARRAY[lower(token)] OR EXISTS (
+        SELECT FROM unnest(entry_terms) term WHERE medline._tokens(term) = ARRAY[lower(token)] AND strpos(content, ' ' || term) > 0)
+    GROUP BY ui, name ORDER BY 3 DESC, ui;
+END $$;
+COMMENT ON FUNCTION medline._concepts IS 'The supplementary concepts that the passages of a text name.';
+
+CREATE OR REPLACE FUNCTION medline.suggest_concepts(title text, abstract text DEFAULT NULL)
+RETURNS SETOF medline.named_concept
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 2000 ROWS 2 AS $$
+BEGIN
+    PERFORM medline._require('index of names');
+    RETURN QUERY
+    SELECT c.* FROM medline._prepare(title, abstract) p, medline._concepts(medline._read_passages(p.title, p.body)) c;
+END $$;
+COMMENT ON FUNCTION medline.suggest_concepts IS 'The supplementary concepts that a text names.';
