@@ -1,4 +1,4 @@
-"""What subheadings and explanations need of a model, and the kind of each name."""
+"""More that the ranker knows of names, terms, labels and neighbours."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -11,6 +11,9 @@ CODE = sa.Text(collation="C")
 # They are derived, and the upgrade fills them as it rebuilds the names and the model.
 COLUMNS = [
     ("_name", "kind", CODE, "descriptor or concept."),
+    ("_name", "is_word", sa.Boolean, "Whether the name is one ordinary word, which an acronym in a text must not match."),
+    ("_term", "cues", ARRAY(CODE), "The three descriptors that it speaks most for, if it speaks much for any."),
+    ("_term", "cue_strengths", ARRAY(sa.REAL), "How much: the term's weight, times its weight in each one's classifier."),
     ("_example", "qualifiers", ARRAY(CODE), "Its qualifiers. NULL if it has no major topic, and so has lost them too."),
     (
         "_example",
@@ -35,4 +38,17 @@ DISOWN_TYPES = """
 def upgrade() -> None:
     for table, name, kind, comment in COLUMNS:
         op.add_column(table, sa.Column(name, kind, comment=comment), schema="medline")
+    op.drop_column("_label", "tree_numbers", schema="medline")
+    op.execute("COMMENT ON COLUMN medline._name.related IS 'The descriptors that a concept maps to.'")
+    op.create_table(
+        "_name_set",
+        sa.Column("rarest", sa.BigInteger, nullable=False, comment="Hash of the word that the fewest names have."),
+        sa.Column("second", sa.BigInteger, nullable=False, comment="Hash of the next rarest."),
+        sa.Column("third", sa.BigInteger, comment="Hash of a third word."),
+        sa.Column("fourth", sa.BigInteger, comment="Hash of a fourth word."),
+        sa.Column("ui", CODE, nullable=False, comment="What they name."),
+        sa.Index("_name_set_rarest", "rarest", postgresql_include=["second", "third", "fourth", "ui"]),
+        schema="medline",
+        comment="The names of descriptors as sets of two to four words, for finding them apart or in another order.",
+    )
     op.execute(DISOWN_TYPES)

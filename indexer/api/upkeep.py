@@ -4,13 +4,14 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from indexer import parallel, progress
+from indexer import progress
 from indexer.db import backup, late_indexes, recipes
-from indexer.db.connection import Database, Lock, clear_errors, connect, resolve
+from indexer.db.connection import Database, Lock, clear_errors, connect, resolve, scalar
 from indexer.db.recipes import Part
 from indexer.db.upgrade import upgrade_schema
+from indexer.formats.kinds import Kind
 
-_NAMES_AT_ONCE = 20_000  # MeSH records
+_NAME_TABLES = "medline._name, medline._name_set, medline._spelling"
 
 
 def upgrade(url: str | None = None) -> list[Part]:
@@ -35,14 +36,14 @@ def restore(file: Path, url: str | None = None) -> list[Part]:
 
 def _rebuild_names(database: Database) -> None:
     with database.locked(Lock.LOAD) as connection, connection.transaction():
-        uis = [ui for (ui,) in connection.execute("SELECT ui FROM medline._mesh")]
-        connection.execute("TRUNCATE medline._name, medline._spelling")
+        connection.execute(f"TRUNCATE {_NAME_TABLES}")
         recipes.note_made(connection, Part.NAMES)
-        with progress.step("Indexing names", len(uis)) as advance:
-            for done, batch in enumerate(parallel.batched(uis, _NAMES_AT_ONCE), 1):
-                connection.execute("CALL medline._index_names(%b)", [batch])
-                advance(done * _NAMES_AT_ONCE)
-        connection.execute("ANALYZE medline._name, medline._spelling")
+        with progress.step("Indexing names", len(Kind)) as advance:
+            for done, kind in enumerate(Kind, 1):  # a kind at a time, as their files come
+                uis = scalar(connection, "SELECT ARRAY(SELECT ui FROM medline._mesh WHERE kind = %s)", [kind.value])
+                connection.execute("CALL medline._index_names(%b)", [uis])
+                advance(done)
+        connection.execute(f"ANALYZE {_NAME_TABLES}")
 
 
 def _rebuild_search_index(database: Database) -> None:

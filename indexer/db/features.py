@@ -3,7 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
-HEADING_SECTIONS = "text", "mention", "candidate", "label"  # in the order of a candidate's vector
+HEADING_SECTIONS = "text", "mention", "scattered", "candidate", "label"  # in the order of a candidate's vector
 _PLACEHOLDER = re.compile(r"\{\{ (\w+) (\w+) \}\}")
 
 

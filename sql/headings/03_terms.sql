@@ -1,7 +1,8 @@
 -- A text as a model sees it. Training reads its terms from these same functions.
 
-CREATE TYPE medline._encoding AS (features sparsevec, embedding halfvec, journal text, year int);
-COMMENT ON TYPE medline._encoding IS 'A text as a model sees it: its weighted terms, and its vector of topics.';
+CREATE TYPE medline._encoding AS (
+    features sparsevec, size float8, embedding halfvec, cues text[] COLLATE "C", cue_strengths float8[], journal text, year int);
+COMMENT ON TYPE medline._encoding IS 'A text as a model sees it: its weighted terms, their length before scaling, its vector of topics, and the descriptors that its terms point to.';
 
 CREATE OR REPLACE FUNCTION medline._journal_key(journal text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -62,19 +63,23 @@ CREATE OR REPLACE FUNCTION medline._encode(model medline._model, reading medline
 RETURNS medline._encoding
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    entries text;
+    scale CONSTANT float8 := 1000;  -- whole numbers are written and read faster than fractions
+    features sparsevec;
     total vector;
+    all_cues text[];
+    strengths float8[];
 BEGIN
-    -- Whole numbers are written and read faster than fractions, and the vector is scaled afterwards anyway.
     -- pgvector cannot scale a vector, so a term that recurs adds its topics two or three times.
-    SELECT string_agg(feature::text || ':' || (1000 * weight * (1 + ln(n::float8)))::int::text, ','),
-           sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END)
-    INTO entries, total
-    FROM (SELECT medline._key(term) AS key, count(*)::int AS n
+    SELECT format('{%s}/%s', string_agg(feature::text || ':' || (scale * weight * use)::int::text, ','), model.terms),
+           sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END),
+           array_agg(cues) FILTER (WHERE cues IS NOT NULL),
+           array_agg(ARRAY[use * cue_strengths[1], use * cue_strengths[2], use * cue_strengths[3]]) FILTER (WHERE cues IS NOT NULL)
+    INTO features, total, all_cues, strengths
+    FROM (SELECT medline._key(term) AS key, count(*)::int AS n, 1 + ln(count(*)::float8) AS use
           FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)
           GROUP BY 1) counted,
-         LATERAL (SELECT feature, weight, topic FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
-    RETURN ROW(l2_normalize(format('{%s}/%s', entries, model.terms)::sparsevec),
-               CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END, journal, year)::medline._encoding;
+         LATERAL (SELECT * FROM medline._term WHERE model_id = model.id AND key = counted.key OFFSET 0) t;
+    RETURN ROW(l2_normalize(features), l2_norm(features) / scale, CASE WHEN vector_norm(total) > 0 THEN l2_normalize(total) END,
+               all_cues, strengths, journal, year)::medline._encoding;
 END $$;
 COMMENT ON FUNCTION medline._encode IS 'A text''s weighted terms and its vector of topics, from one look-up of each term.';

@@ -5,9 +5,10 @@ RETURNS TABLE (ui text, evidence vector)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
-    -- These two leave a hundred candidates. Half as many again gained 0.0004 of micro-F.
-    fewest_votes CONSTANT float8 := 0.05;
-    least_reliability CONSTANT float8 := 0.03;  -- texts are full of "Time" and "Role"
+    -- On a split of the training citations, 80 of the first kind gained nothing, and 45 lost 0.002 of micro-F.
+    most_pointed_to CONSTANT int := 60;
+    worth_of_cues CONSTANT float8 := 0.15;  -- beside votes; twice as much did no better
+    least_reliability CONSTANT float8 := 0.03;  -- of a name outside the title: texts are full of "Time" and "Role"
     reading medline._reading := passage.reading;
     encoding medline._encoding := passage.encoding;
     neighbours medline._neighbour[] := passage.neighbours;
@@ -17,7 +18,6 @@ DECLARE
     topics halfvec := encoding.embedding;
     era int := coalesce(1 + width_bucket(encoding.year, model.eras), 0);
     bracketed text[];
-    above_named jsonb;
     all_closeness float8;
     all_likeness float8;
     journal_size float8;
@@ -32,16 +32,23 @@ BEGIN
     END IF;
     journal_size := coalesce(journal_size, 0);
     SELECT sum(closeness), sum(likeness), {{ features text }},
-           ARRAY(SELECT split_part(unnest((string_to_array(reading.content, '('))[2:]), ')', 1)),
-           (SELECT jsonb_object(branches, branches) FROM (
-                SELECT ARRAY(SELECT unnest(related) FROM unnest(reading.mentions) WHERE longest AND kind = 'descriptor')
-                OFFSET 0) b (branches))
-    INTO all_closeness, all_likeness, of_text, bracketed, above_named FROM medline._weighted(neighbours);
+           ARRAY(SELECT split_part(unnest((string_to_array(reading.content, '('))[2:]), ')', 1))
+    INTO all_closeness, all_likeness, of_text, bracketed FROM medline._weighted(neighbours);
 
     RETURN QUERY
-    WITH voted AS (
-        SELECT ui, sum(closeness) / all_closeness AS close_votes, sum(likeness) / all_likeness AS alike_votes
-        FROM (SELECT unnest(uis) AS ui, closeness, likeness FROM medline._weighted(neighbours)) vote GROUP BY ui
+    WITH pointer AS (
+        SELECT unnest(uis) AS ui, closeness / all_closeness AS close_vote, likeness / all_likeness AS alike_vote, 0 AS cue
+        FROM medline._weighted(neighbours)
+        UNION ALL
+        SELECT unnest(encoding.cues), 0, 0, unnest(encoding.cue_strengths)
+    ), pointed_to AS (
+        SELECT ui, sum(close_vote) AS close_votes, sum(alike_vote) AS alike_votes, sum(cue) / encoding.size AS cues
+        FROM pointer WHERE ui IS NOT NULL GROUP BY ui
+    ), ranked AS (
+        SELECT *, row_number() OVER (ORDER BY close_votes + alike_votes + worth_of_cues * cues DESC, ui) <= most_pointed_to AS is_ahead
+        FROM pointed_to
+    ), scattered AS (
+        SELECT ui, {{ features scattered }} AS as_scattered FROM medline._scattered_names(words) GROUP BY ui
     ), mention AS (
         SELECT unnest(medline._descriptors_of(ui, kind, longest, related)) AS ui, kind = 'descriptor' AS direct,
                start, length, longest, preferred, start <= reading.title_words AS in_title,
@@ -52,17 +59,18 @@ BEGIN
     ), named AS (
         SELECT ui, {{ features mention }} AS as_named, bool_or(in_title) AS in_title FROM mention GROUP BY ui
     ), candidate AS (
-        SELECT ui, coalesce(close_votes, 0) AS close_votes, coalesce(alike_votes, 0) AS alike_votes, as_named, in_title,
-               coalesce((journal_counts -> ui)::float8, 0) AS in_journal
-        FROM voted FULL JOIN named USING (ui)
-        WHERE close_votes + alike_votes > fewest_votes OR as_named IS NOT NULL
+        SELECT ui, coalesce(close_votes, 0) AS close_votes, coalesce(alike_votes, 0) AS alike_votes, cues, as_named, as_scattered,
+               coalesce((journal_counts -> ui)::float8, 0) AS in_journal, is_ahead OR in_title OR as_scattered IS NOT NULL AS is_sure
+        FROM ranked FULL JOIN (named FULL JOIN scattered USING (ui)) USING (ui)
+        WHERE is_ahead OR as_named IS NOT NULL OR as_scattered IS NOT NULL
         OFFSET 0
     )
     SELECT ui COLLATE "default",
-           of_text || coalesce(as_named, {{ defaults mention }}) || {{ features candidate }} || coalesce(label.traits, unseen)
+           of_text || coalesce(as_named, {{ defaults mention }}) || coalesce(as_scattered, {{ defaults scattered }})
+           || {{ features candidate }} || coalesce(label.traits, unseen)
     FROM candidate c LEFT JOIN LATERAL (
-        SELECT bias, reliability, weights, centre, by_era, tree_numbers, traits
+        SELECT bias, reliability, weights, centre, by_era, traits
         FROM medline._label WHERE model_id = model.id AND ui = c.ui OFFSET 0) label ON true
-    WHERE close_votes + alike_votes > fewest_votes OR in_title OR coalesce(label.reliability, 1) > least_reliability;
+    WHERE is_sure OR coalesce(label.reliability, 1) > least_reliability;
 END $$;
 COMMENT ON FUNCTION medline._evidence IS 'The candidate descriptors of a passage, each with the features that fusion weighs.';

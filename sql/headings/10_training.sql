@@ -46,7 +46,8 @@ COMMENT ON FUNCTION medline._packed_terms IS
 
 CREATE TYPE medline._label_facts AS (
     ui text COLLATE "C", documents float8, named float8, rightly_named float8, reliability float8,
-    flagged float8, major float8, qualifiers float8, bias float8);
+    flagged float8, major float8, qualifiers float8, bias float8,
+    modern_documents float8, modern_named float8, modern_rightly_named float8);
 COMMENT ON TYPE medline._label_facts IS
     'How many training citations carry a label, name it, do both, carry it with flags, and as a major topic, and its qualifiers.';
 
@@ -55,7 +56,7 @@ LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT string_agg(vector_send({{ features label }}), '' ORDER BY ordinality)
     FROM json_populate_recordset(NULL::medline._label_facts, facts) WITH ORDINALITY
-    LEFT JOIN (SELECT ui, tree_numbers, entry_terms, class FROM medline._mesh) m USING (ui),
+    LEFT JOIN (SELECT ui, tree_numbers, entry_terms FROM medline._mesh) m USING (ui),
     LATERAL (SELECT min(length(number) / 4) AS depth, array_agg(left(number, 1)) AS categories FROM unnest(tree_numbers) number) tree;
 END;
 COMMENT ON FUNCTION medline._packed_traits IS 'The features of each label that do not depend on the text.';

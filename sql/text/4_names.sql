@@ -13,11 +13,12 @@ BEGIN
     PERFORM medline._require('index of names');
     CALL medline._note_made('index of names');
     WITH record AS MATERIALIZED (
-        SELECT ui, kind, name, entry_terms, mapped_to || ARRAY(SELECT left(unnest(tree_numbers), -4)) AS related
+        SELECT ui, kind, name, entry_terms, nullif(mapped_to, '{}') AS related
         FROM medline._mesh WHERE ui IN (SELECT unnest(uis)) AND kind <> 'qualifier'
     ), spelled AS MATERIALIZED (
         SELECT ui, kind, related, term = name AS preferred, medline._words(spelling) COLLATE "C" AS words,
-               CASE WHEN spelling COLLATE "C" ~ '^[A-Z]{2,6}$' THEN spelling END AS acronym
+               CASE WHEN spelling COLLATE "C" ~ '^[A-Z]{2,6}$' THEN spelling END AS acronym,
+               spelling COLLATE "C" ~ '^[A-Za-z][a-z]*$' AS is_word
         FROM record, unnest(name || entry_terms) term, LATERAL (
             SELECT term UNION ALL
             SELECT concat_ws(' ', split_part(term, ', ', 3), split_part(term, ', ', 2), split_part(term, ', ', 1))
@@ -31,6 +32,18 @@ BEGIN
         SELECT ui, array_to_tsvector(array_agg('<' || left(word, 3)) || array_agg(right(word, 3) || '>'))
         FROM (SELECT DISTINCT ui, unnest(words) FROM spelled WHERE kind = 'descriptor') w (ui, word) GROUP BY ui
         ON CONFLICT (ui) DO UPDATE SET stubs = excluded.stubs
+    ), word_set AS (
+        SELECT DISTINCT ui, ARRAY(SELECT DISTINCT word FROM unnest(words) word
+                                  WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,FOR,BY,OR,AS,ON}') ORDER BY 1) AS words
+        FROM usable WHERE kind = 'descriptor'
+    ), scattered AS (
+        -- A set is filed under the word that the fewest sets hold, so that a text's common words bring up few.
+        INSERT INTO medline._name_set (ui, rarest, second, third, fourth)
+        SELECT ui, keys[1], keys[2], keys[3], keys[4] FROM (
+            SELECT ui, array_agg(medline._key(word) ORDER BY uses, word) AS keys
+            FROM (SELECT ui, words, word, count(*) OVER (PARTITION BY word) AS uses FROM word_set, unnest(words) word) counted
+            WHERE cardinality(words) BETWEEN 2 AND 4 GROUP BY ui, words) ordered
+        ORDER BY keys[1]
     ), start AS (
         SELECT medline._key(array_to_string(words[:n], ' ')) AS key, bit_or(medline._follower(words[n + 1])) AS followers
         FROM (SELECT words, generate_series(1, cardinality(words) - 1) AS n FROM usable) cut GROUP BY 1
@@ -39,10 +52,12 @@ BEGIN
         FROM start WHERE n.key = start.key AND n.ui IS NULL RETURNING n.key
     ), entry AS (
         SELECT medline._key(array_to_string(words, ' ')) AS key, ui, bool_or(preferred),
-               CASE WHEN every(acronym IS NOT NULL) THEN min(acronym) END, min(related), NULL AS followers, min(kind)
+               CASE WHEN every(acronym IS NOT NULL) THEN min(acronym) END, min(related), NULL AS followers, min(kind),
+               every(is_word)
         FROM usable GROUP BY 1, 2
         UNION ALL
-        SELECT key, NULL, NULL, NULL, NULL, followers, NULL FROM start WHERE NOT EXISTS (SELECT FROM extended WHERE key = start.key)
+        SELECT key, NULL, NULL, NULL, NULL, followers, NULL, NULL FROM start
+        WHERE NOT EXISTS (SELECT FROM extended WHERE key = start.key)
     )
     SELECT array_agg(entry::medline._name ORDER BY key) INTO fresh FROM entry;
     -- In a statement of its own: a hash index cannot grow while it is being read, and each look-up would walk a chain.

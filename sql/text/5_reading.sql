@@ -13,34 +13,70 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN replace(regexp_replace(body COLLATE "C", '([.?!])\s+([A-Z])', E'\\1\n\\2', 'g'), E'St.\n', 'St. ');
 COMMENT ON FUNCTION medline._by_sentences IS 'A text with a line for each sentence.';
 
+-- Only what a study says that its subjects did not have. Other denials ("had no effect on", "in the absence of") mostly
+-- concern what the study is about.
+CREATE OR REPLACE FUNCTION medline._affirmed(content text) RETURNS text
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    lowered text COLLATE "C" := lower(content COLLATE "C");
+    subjects CONSTANT text := '(?:patients?|subjects|participants|individuals|people|persons|adults|men|women|children|infants|those|controls)';
+    -- Up to ten words, as far as a mark other than a comma, or a word that no list of illnesses holds.
+    list CONSTANT text := '(?:,? +(?:(?:history|evidence|signs?|diagnosis) of|(?!(?:of|in|at|on|to|for|with|by|from|as|than|after|during|'
+        'was|were|is|are|had|has|have|who|which|that|but|the|we|can|may|did|\w+ed|underwent)\M)[\w''-]+)){1,10}';
+BEGIN
+    IF lowered LIKE '%exclu%' OR lowered LIKE '%ruled out%' THEN
+        content := regexp_replace(content COLLATE "C",
+            '[^;]* (?:was|were|are|been) (?:also )?(?:excluded|ruled out)|\m(?:we excluded|exclusion criteri(?:a|on) (?:w|incl))[^;]*', ' ', 'gin');
+    END IF;
+    IF lowered LIKE ANY ('{% without %,%no evidence of%,%no history of%,%no sign%of%,% not have %,%none had %,% free of %}') THEN
+        content := regexp_replace(content COLLATE "C", format(
+            '\m(?:(%s) (?:without|free of|who did not have)|no (?:evidence|history|signs?) of|none had)%s', subjects, list), '\1 ', 'gi');
+    END IF;
+    RETURN content;
+END $$;
+COMMENT ON FUNCTION medline._affirmed IS 'A text without what it excludes or denies. It keeps its lines.';
+
+CREATE OR REPLACE FUNCTION medline._is_caseless(content text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN content = upper(content COLLATE "C") OR content = lower(content COLLATE "C");
+COMMENT ON FUNCTION medline._is_caseless IS 'Whether a text is all in capitals or all in lower case, and so tells no acronym from a word.';
+
 CREATE OR REPLACE FUNCTION medline._read(title text, body text) RETURNS medline._reading
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     content text COLLATE "C" := concat(replace(title, E'\n', ' '), E' \n', medline._by_sentences(body), ' ');
-    spaced text COLLATE "C" := replace(medline._spaced(content), E'\n', ' . ');
+    spaced text COLLATE "C" := replace(medline._spaced(medline._affirmed(content)), E'\n', ' . ');
     tokens text[] COLLATE "C" := medline._split(spaced);
     words text[] COLLATE "C" := medline._stems(spaced);
     title_words int := array_position(words, '.') - 1;
+    caseless_title boolean := medline._is_caseless(title);
+    caseless_body boolean := medline._is_caseless(body);
+    longest_acronym CONSTANT int := 5;  -- a longer word in capitals is more often a trade name, or stressed
 BEGIN
     RETURN ROW(content, tokens, words, title_words, ARRAY(
-        WITH RECURSIVE run (start, stop, phrase, ui, kind, preferred, acronym, related, followers) AS (
+        WITH RECURSIVE run (start, stop, phrase, ui, kind, preferred, acronym, is_word, related, followers) AS (
             -- Names are grown a word at a time, for as long as a row without a UI says that a longer one may go on so.
-            SELECT start::int, start::int, word, ui, kind, preferred, acronym, related, followers
+            SELECT start::int, start::int, word, ui, kind, preferred, acronym, is_word, related, followers
             FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
                   WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
-                 LATERAL (SELECT ui, kind, preferred, acronym, related, followers, unnest(starts) AS start
+                 LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers, unnest(starts) AS start
                           FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
             UNION ALL
             SELECT start, stop + 1, longer, n.*
             FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
                   WHERE followers & medline._follower(words[stop + 1]) <> 0
                     AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
-                 LATERAL (SELECT ui, kind, preferred, acronym, related, followers
+                 LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers
                           FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
         )
         SELECT ROW(ui, kind, start, stop - start + 1, (max(stop) OVER earlier >= stop) IS NOT TRUE, preferred, related)::medline._mention
         FROM run
-        WHERE ui IS NOT NULL AND (acronym IS NULL OR strpos(content, acronym) > 0 OR content = lower(content))
+        WHERE ui IS NOT NULL AND CASE
+            -- Without case, what could be the plural of the word before it ("teaching aids") is taken for that.
+            WHEN CASE WHEN start <= title_words THEN caseless_title ELSE caseless_body END
+                THEN acronym IS NULL OR acronym = upper(phrase) OR lower(tokens[start]) = lower(acronym) AND coalesce(words[start - 1], '') < 'a'
+            WHEN acronym IS NOT NULL THEN tokens[start] IN (acronym, acronym || 's')
+            ELSE NOT is_word OR length(tokens[start]) > longest_acronym OR tokens[start] <> upper(tokens[start]) END
         WINDOW earlier AS (ORDER BY start, stop DESC GROUPS BETWEEN 8 PRECEDING AND 1 PRECEDING)))::medline._reading;
 END $$;
 COMMENT ON FUNCTION medline._read IS 'The words of a title and a body no longer than an abstract, and the names among them.';
@@ -99,3 +135,23 @@ BEGIN
     SELECT c.* FROM medline._prepare(title, abstract) p, medline._concepts(medline._read_passages(p.title, p.body)) c;
 END $$;
 COMMENT ON FUNCTION medline.suggest_concepts IS 'The supplementary concepts that a text names.';
+
+CREATE OR REPLACE FUNCTION medline._scattered_names(words text[]) RETURNS TABLE (ui text, length int, sentences bigint)
+LANGUAGE sql STABLE PARALLEL SAFE
+BEGIN ATOMIC
+    WITH word AS MATERIALIZED (
+        SELECT medline._key(word) AS key, bit_or(1::bigint << least(width_bucket(place, stops), 62)) AS sentences
+        FROM (SELECT unnest(words), generate_series(1, cardinality(words)), stops
+              FROM (SELECT array_positions(words, '.') OFFSET 0) s (stops)) w (word, place, stops)
+        WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY 1
+    )
+    SELECT ui, length, sentences FROM (
+        SELECT ui, 2 + num_nonnulls(third, fourth) AS length, first.sentences & other.sentences
+               & CASE WHEN third IS NULL THEN -1 ELSE (SELECT sentences FROM word WHERE key = third) END
+               & CASE WHEN fourth IS NULL THEN -1 ELSE (SELECT sentences FROM word WHERE key = fourth) END AS sentences
+        FROM word first, LATERAL (SELECT * FROM medline._name_set WHERE rarest = first.key OFFSET 0) name, word other
+        WHERE other.key = name.second AND first.sentences & other.sentences <> 0 OFFSET 0) found
+    WHERE sentences <> 0;
+END;
+COMMENT ON FUNCTION medline._scattered_names IS
+    'The descriptors with a name whose words all stand in one sentence. Each such sentence is a bit, and the title the lowest.';

@@ -38,10 +38,22 @@ table(
     optional("ui", Code, "What they name. NULL marks words that begin a longer name."),
     optional("preferred", Boolean, "Whether this is the preferred name."),
     optional("acronym", Code, "The spelling that a text must have, for a name that is a few capitals."),
-    optional("related", Codes, "The tree numbers just above a descriptor, or the descriptors that a concept maps to."),
+    optional("related", Codes, "The descriptors that a concept maps to."),
     optional(
         "followers", BigInteger, "For words that begin longer names, the _follower bits of the words that come next."
     ),
     optional("kind", Code, "descriptor or concept."),
+    optional("is_word", Boolean, "Whether the name is one ordinary word, which an acronym in a text must not match."),
     Index("_name_key", "key", postgresql_using="hash", postgresql_with={"fillfactor": 40}),
+)
+
+table(
+    "_name_set",
+    "The names of descriptors as sets of two to four words, for finding them apart or in another order.",
+    required("rarest", BigInteger, "Hash of the word that the fewest names have."),
+    required("second", BigInteger, "Hash of the next rarest."),
+    optional("third", BigInteger, "Hash of a third word."),
+    optional("fourth", BigInteger, "Hash of a fourth word."),
+    required("ui", Code, "What they name."),
+    Index("_name_set_rarest", "rarest", postgresql_include=["second", "third", "fourth", "ui"]),
 )

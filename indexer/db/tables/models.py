@@ -49,6 +49,8 @@ part(
     required("feature", Integer, "Its place in a sparse vector, from 1."),
     required("weight", REAL, "Its IDF, times the weight of its kind."),
     optional("topic", VECTOR(), "Its vector in the space of topics."),
+    optional("cues", Codes, "The three descriptors that it speaks most for, if it speaks much for any."),
+    optional("cue_strengths", ARRAY(REAL), "How much: the term's weight, times its weight in each one's classifier."),
 )
 
 part(
@@ -88,7 +90,6 @@ part(
     optional("centre", HALFVEC(), "The mean direction of those citations in the space of topics."),
     required("by_era", ARRAY(REAL), "For each era, how much more it was used, and how much more often when named."),
     required("traits", VECTOR(), "The features of fusion that do not depend on the text."),
-    required("tree_numbers", Codes, "Its places in the tree."),
     required("qualifier_shares", JSONB, "How often it takes each qualifier."),
     required("weights", SPARSEVEC(), "Its classifier's weights."),
     optional(

@@ -25,7 +25,6 @@ _ELIGIBLE = "medline._eligible(%(since)s, %(journals)s) pmid"
 class Label(NamedTuple):
     ui: str
     kind: Kind
-    tree_numbers: list[str]
 
 
 @dataclass
@@ -137,11 +136,11 @@ def read(database: Database, pmids: list[int], training: Training) -> Corpus:
 
 def _labels(database: Database, training: Training) -> list[Label]:
     rows = database.rows(
-        """SELECT ui, kind, tree_numbers FROM medline._mesh
+        """SELECT ui, kind FROM medline._mesh
            WHERE kind = 'qualifier' OR kind = 'descriptor' AND NOT retired AND (in_mesh OR NOT %s) ORDER BY kind, ui""",
         [training.current_mesh],
     )
-    labels = [Label(ui, Kind(kind), tree_numbers) for ui, kind, tree_numbers in rows]
+    labels = [Label(ui, Kind(kind)) for ui, kind in rows]
     if not any(label.kind is Kind.DESCRIPTOR for label in labels):
         raise InputError("no MeSH edition is loaded; load its descriptors with `indexer load`")
     return labels

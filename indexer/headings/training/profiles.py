@@ -15,11 +15,14 @@ from indexer.db.vectors import halfvecs, sparsevecs, unpack, vectors
 from indexer.formats.kinds import Kind
 from indexer.headings.training.classifiers import Classifiers
 from indexer.headings.training.corpus import Corpus
-from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.lsa import Floats, Space, document_frequency, unit_rows
 from indexer.headings.training.terms import TermKind
 
 _USUAL_RELIABILITY = 0.3  # about the share of all mentions that are right; it counts as one mention of each label
 _ERA_SMOOTHING = 2  # mentions, at the label's overall reliability, that are added to those of each era
+_MODERN_FROM = 1990  # older citations follow other habits, and lack many of today's descriptors
+_CUES = 3  # for a term, as medline._encode has them
+_LEAST_CUE = 2  # which leaves out the weaker half, and so half the work of adding them up
 _KEY_TERMS = 150  # enough that an abstract on a label has five of them
 
 
@@ -36,6 +39,7 @@ def labels(
     reliability = (_totals(carried * named) + _USUAL_RELIABILITY) / (_totals(named) + 1)
     weights = sparse.vstack([classifiers.weights, 0 * classifiers.weights[[0]]], format="csr")
     uis, biases = [*(label.ui for label in corpus.labels), ""], np.append(classifiers.biases, -1)
+    modern = (corpus.years[:known] >= _MODERN_FROM) | (corpus.years[:known] == 0)
     facts = {  # the columns of medline._label_facts
         "documents": documents,
         "named": _totals(named),
@@ -45,6 +49,9 @@ def labels(
         "major": _totals(corpus.major[:known]),
         "qualifiers": qualified.sum(axis=1),
         "bias": biases,
+        "modern_documents": _totals(carried[modern]),
+        "modern_named": _totals(named[modern]),
+        "modern_rightly_named": _totals((carried * named)[modern]),
     }
     return {
         "ui": uis,
@@ -54,7 +61,6 @@ def labels(
         "centre": _or_null(unit_rows(np.vstack([carried.T @ topics[:known], 0 * topics[0]]))),
         "by_era": _by_era(corpus, known, reliability).tolist(),
         "traits": vectors(_traits(database, {"ui": uis} | {name: values.tolist() for name, values in facts.items()})),
-        "tree_numbers": [*(label.tree_numbers for label in corpus.labels), []],
         "qualifier_shares": _by_ui(shares, corpus),
         "key_terms": list(_key_terms(corpus, weights, term_weights)),
         "weights": sparsevecs(weights),
@@ -91,6 +97,39 @@ def _key_terms(corpus: Corpus, weights: sparse.csr_array, term_weights: Floats) 
     for start, stop in pairwise(weights.indptr.tolist()):
         strongest = start + np.argsort(-strengths[start:stop])[:_KEY_TERMS]
         yield corpus.keys[weights.indices[strongest[strengths[strongest] > 0]]].tolist()
+
+
+def terms(corpus: Corpus, term_weights: Floats, topics: Space, classifiers: Classifiers) -> Columns:
+    topic = dict(zip(topics.terms.tolist(), vectors(topics.term_vectors), strict=True))
+    cues, strengths = _cues(corpus, term_weights, classifiers)
+    places = range(len(term_weights))
+    return {
+        "key": corpus.keys.tolist(),
+        "feature": range(1, len(places) + 1),
+        "weight": term_weights.tolist(),
+        "topic": map(topic.get, places),
+        "cues": map(cues.get, places),
+        "cue_strengths": map(strengths.get, places),
+    }
+
+
+def _cues(
+    corpus: Corpus, term_weights: Floats, classifiers: Classifiers
+) -> tuple[dict[int, list[str | None]], dict[int, list[float]]]:
+    """By term: the descriptors in whose classifiers it weighs most. They become candidates that no neighbour need carry."""
+    entries = classifiers.weights[: corpus.descriptors].tocoo()
+    strength = entries.data * term_weights[entries.col]
+    strong = np.flatnonzero(strength >= _LEAST_CUE)
+    strong = strong[np.argsort(-strength[strong])]
+    cues: dict[int, list[Any]] = defaultdict(list)
+    strengths: dict[int, list[float]] = defaultdict(list)
+    for term, label, value in zip(*(part[strong].tolist() for part in (entries.col, entries.row, strength)), strict=True):
+        cues[term].append(corpus.labels[label].ui)
+        strengths[term].append(value)
+    return (
+        {term: (uis + [None] * _CUES)[:_CUES] for term, uis in cues.items()},
+        {term: values[:_CUES] for term, values in strengths.items()},
+    )
 
 
 def journals(corpus: Corpus, known: int) -> Columns:
