@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from psycopg import sql
-
 from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import word_lists
@@ -61,24 +59,13 @@ class Phrases:
         """The listed phrases, or `every` candidate, best first. The `new` ones are those that the vocabulary lacks."""
         paper = Method(method) is Method.PAPER
         self._database.rows("SELECT medline._phrase_build(false)")
-        conditions = {
-            "kept" if paper else "listed": not every,
-            "NOT known": new,
-            "variant_of IS NULL": new and not every,
-            "words = %(words)s": words is not None,
-        }
-        query = sql.SQL(
-            """SELECT phrase, score, document_count, CASE WHEN %(new)s THEN ARRAY(
-                          SELECT pmid FROM medline._document_phrases
-                          WHERE build_id = (SELECT id FROM medline.phrase_build) AND ids @> ARRAY[p.id] ORDER BY pmid + 0 DESC LIMIT 3) END
-               FROM (SELECT id, phrase, {} AS score, document_count FROM medline._ranked_phrase
-                     WHERE {} ORDER BY 3 DESC, phrase LIMIT %(limit)s) p
-               ORDER BY score DESC, phrase"""
-        ).format(
-            sql.Identifier("composite" if paper else "score"),
-            sql.SQL(" AND ".join(["true", *filter(conditions.get, conditions)])),
+        rows = self._database.rows(
+            "SELECT * FROM medline._phrase_ranking(%s, %s, %s, %s, %s)", [paper, bool(every), bool(new), words, limit]
         )
-        return map(Phrase._make, self._database.rows(query, {"new": new, "words": words, "limit": limit}))
+        return (
+            Phrase(phrase, composite if paper else score, documents, examples)
+            for phrase, score, composite, documents, examples in rows
+        )
 
     def mark(self, texts: Iterable[str], method: Method | str = Method.RANKED) -> Iterator["Marked"]:
         """Each text with the places of its phrases."""

@@ -21,6 +21,7 @@ _FOLDERS = (
     "phrases",
     "catalogue",
     "status",
+    "web",
 )  # each may use those before it
 FILES = [file for folder in _FOLDERS for file in sorted((ROOT / "sql" / folder).glob("*.sql"))]
 FEATURES_FILE = ROOT / "sql/headings/features.toml"

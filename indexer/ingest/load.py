@@ -82,14 +82,10 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
         digest, sequence = md5(path), ledger.sequence(path.name)
         edition = mesh_xml.edition(source) if is_mesh else None
         earlier_issue = scalar(connection, "SELECT max(id) FROM medline._file WHERE sequence = %s", [sequence])
-        # NLM's files count by their place, since next year's may hold the very same bytes, and MeSH's by their year.
         # A mirror's issue is the one that stands, even if NLM has gone back to an earlier one.
         if known := connection.execute(
-            """SELECT id, records, deletions FROM medline._file
-               WHERE digest = %(digest)s AND NOT read_again AND (sequence = %(sequence)s OR %(sequence)s IS NULL)
-                 AND (edition = %(edition)s OR %(edition)s IS NULL) AND (id = %(id)s OR %(id)s IS NULL)
-               ORDER BY id DESC""",
-            {"digest": digest, "sequence": sequence, "edition": edition, "id": earlier_issue if listed else None},
+            "SELECT * FROM medline._loaded_before(%s, %s, %s, %s)",
+            [digest, sequence, edition, earlier_issue if listed else None],
         ).fetchone():
             if listed:
                 ledger.note_listed(connection, known[0], listed)
@@ -113,14 +109,10 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
                 )
         if not records and not deletions and (is_mesh or not sequence):  # one of NLM's may be empty
             raise InputError("the file holds no records")
-        [[unresolved, mesh_changes]] = connection.execute(
-            """UPDATE medline._file f SET records = %s, deletions = %s WHERE id = %s
-               RETURNING (SELECT count(*) FROM (SELECT DISTINCT pmid FROM medline._change WHERE file_id = f.id) c
-                          JOIN medline._named_heading USING (pmid) WHERE EXISTS (SELECT FROM medline._named_heading)),
-                         (SELECT json_object_agg(change, n ORDER BY change)
-                          FROM (SELECT change, count(*) AS n FROM medline._mesh_change WHERE file_id = f.id GROUP BY 1) m)""",
-            [records, deletions, file_id],
+        connection.execute(
+            "UPDATE medline._file SET records = %s, deletions = %s WHERE id = %s", [records, deletions, file_id]
         )
+        [[unresolved, mesh_changes]] = connection.execute("SELECT * FROM medline._outcome_of(%s)", [file_id])
         if earlier_issue:
             _report_omitted(connection, path.name, earlier_issue)
     return Loaded(

@@ -127,7 +127,11 @@ def _heading_lines(pmid: str, headings: list[Heading], names: Names) -> tuple[by
                 label, names[qualifier.ui] = qualifier.ui, (Kind.QUALIFIER, qualifier.name)
             flags[label] = qualifier.major or flags.get(label, False)
         major = "t\tt" if heading.major else "t\tf" if flags and True in flags.values() else "f\tf"
-        written = _escaped("/".join(["*" * flag + label for label, flag in flags.items()])) if flags else NULL
+        written = (
+            _escaped("/".join([f"*{label}" if starred else label for label, starred in flags.items()]))
+            if flags
+            else NULL
+        )
         if heading.ui:
             names[heading.ui] = Kind.DESCRIPTOR, heading.name
             identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{written}\n"

@@ -116,13 +116,7 @@ def _sweep(database: Database, published: Published) -> None:
         return
     first, last = ledger.first_of_year(published.baseline[0]), published.baseline[-1]
     with database.locked(Lock.LOAD) as connection, connection.transaction():
-        [[is_due]] = connection.execute(
-            """SELECT bool_or(sequence < %(first)s AND NOT swept)
-                      AND count(DISTINCT sequence) FILTER (WHERE sequence BETWEEN %(first)s AND %(last)s) > %(last)s - %(first)s
-               FROM medline._file""",
-            {"first": first, "last": last},
-        )
-        if not is_due:
+        if not scalar(connection, "SELECT medline._is_sweep_due(%s, %s)", [first, last]):
             return
         # Only an update file shows where the baseline ends. Until one comes, higher PMIDs may be in files yet to be listed.
         is_whole = last + 1 in published.files

@@ -31,11 +31,7 @@ def recount(database: Database) -> tuple[int, bool]:
             connection.execute("DELETE FROM medline._recount")
             return 0, False
         recipes.require(connection, Part.PHRASES)
-        connection.execute(
-            """DELETE FROM medline._recount r WHERE (title, abstract) IS NOT DISTINCT FROM
-                   ((SELECT title FROM medline._citation WHERE pmid = r.pmid),
-                    (SELECT abstract FROM medline._citation WHERE pmid = r.pmid))"""
-        )
+        connection.execute("CALL medline._unqueue_unchanged_texts()")
         [[number, stop_words, scores_only, pending, room]] = connection.execute(
             """SELECT id, stop_words, scores_only, (SELECT count(*) FROM medline._recount), %s * documents - changes
                FROM medline.phrase_build""",
@@ -54,12 +50,7 @@ def recount(database: Database) -> tuple[int, bool]:
 
 
 def _recount_chunk(connection: Connection, number: int, segmenter: Segmenter) -> None:
-    queued = connection.execute(
-        """WITH old AS (DELETE FROM medline._recount WHERE pmid IN (SELECT pmid FROM medline._recount ORDER BY 1 LIMIT %s) RETURNING *)
-           SELECT pmid, concat(old.title), concat(old.abstract), concat(new.title), concat(new.abstract)
-           FROM old LEFT JOIN medline._citation new USING (pmid)""",
-        [CHUNK],
-    ).fetchall()
+    queued = connection.execute("SELECT * FROM medline._take_changed_texts(%s)", [CHUNK]).fetchall()
     old, new = [Document(*row[:3]) for row in queued], [Document(row[0], *row[3:]) for row in queued]
     ids, keys, first, rest = _touched(connection, number, np.unique(segment(segmenter, old + new).runs.keys))
     units = KeyTable(np.concatenate([keys, first, rest]))
@@ -94,10 +85,8 @@ def _recount_chunk(connection: Connection, number: int, segmenter: Segmenter) ->
 def _touched(connection: Connection, number: int, present: Any) -> Any:
     """The ids, keys and parts of the phrases whose two parts both occur among these keys."""
     [[packed]] = connection.execute(
-        """WITH present AS MATERIALIZED (SELECT unnest(%s::bigint[]) AS key)
-           SELECT coalesce(string_agg(int8send(id) || int8send(key) || int8send(first_key) || int8send(rest_key), ''), '')
-           FROM medline._ngram WHERE build_id = %s AND rest_key IN (TABLE present) AND first_key IN (TABLE present)""",
-        [array_of(present.tolist()), number],
+        "SELECT * FROM medline._touched_phrases(%s, %s)",
+        [number, array_of(present.tolist())],
         binary=True,
         prepare=False,
     )

@@ -28,18 +28,10 @@ class Snapshot:
         """
         last = -1
         while queued := connection.execute(
-            """WITH taken AS (
-                   DELETE FROM medline._recount
-                   WHERE pmid = ANY (ARRAY(SELECT pmid FROM medline._recount WHERE pmid > %s ORDER BY 1 LIMIT %s)) RETURNING pmid)
-               SELECT pmid, coalesce((SELECT xmin::text::bigint FROM medline._citation WHERE pmid = taken.pmid), 0)
-               FROM taken ORDER BY pmid""",
-            [last, _BATCH],
+            "SELECT * FROM medline._take_queued_writers(%s, %s)", [last, _BATCH]
         ).fetchall():
-            # xmin is the transaction that wrote a row, so the texts themselves need not be compared.
             changed = self.rows(
-                """SELECT pmid, title, abstract
-                   FROM unnest(%s::bigint[], %s::bigint[]) AS latest (pmid, writer) LEFT JOIN medline._citation c USING (pmid)
-                   WHERE coalesce(c.xmin::text::bigint, 0) <> writer""",
+                "SELECT * FROM medline._texts_by_other_writers(%s, %s)",
                 list(map(array_of, zip(*queued, strict=True))),
             )
             Copier(connection, "_recount", ["pmid", "title", "abstract"]).write(changed)

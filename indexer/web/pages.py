@@ -21,7 +21,6 @@ _PAGE = 25
 _templates = Jinja2Templates(
     env=Environment(loader=FileSystemLoader(Path(__file__).with_name("templates")), autoescape=True, trim_blocks=True)
 )
-_LISTED = "pmid, title, year, coalesce(journal_abbreviation, journal) AS journal, retracted"
 
 
 def _page(request: Request, name: str, status: int = 200, **context: Any) -> Response:
@@ -44,7 +43,7 @@ def suggest(
     text = Text(title, abstract) if title else texts.from_plain(abstract)
     [answer] = index.suggest_many([text], explain=True, subheadings=True)
     pmids = [pmid for heading in answer.headings for pmid in heading.neighbours or ()]
-    neighbours = records(index, f"SELECT {_LISTED} FROM medline.document WHERE pmid = ANY(%s::bigint[])", [pmids])
+    neighbours = records(index, "SELECT * FROM medline._listed_citation WHERE pmid = ANY(%s::bigint[])", [pmids])
     subjects = [heading for heading in answer.headings if heading.ui not in CHECK_TAGS]
     copies = {"MARC": _as_marc(index, subjects), "PubMed query": _as_query(subjects)}
     return _page(request, "suggest", text=text, answer=answer, neighbours=neighbours, copies=copies)
@@ -66,13 +65,7 @@ def _as_query(headings: list[Heading]) -> str:
 
 @router.get("/search")
 def search(request: Request, index: Reader, q: Annotated[Storable, Query(max_length=300)] = "") -> Response:
-    documents = records(
-        index,
-        f"""SELECT {_LISTED} FROM (SELECT medline.normalize_pmid(%(q)s), 99
-                                   UNION ALL SELECT * FROM medline.search_documents(%(q)s, {_PAGE})) hit (pmid, score)
-            JOIN medline.document USING (pmid) ORDER BY score DESC""",
-        {"q": q},
-    )
+    documents = records(index, "SELECT * FROM medline._listed_by_search(%s, %s)", [q, _PAGE])
     return _page(
         request,
         "search",
@@ -90,11 +83,6 @@ def citation(request: Request, pmid: Pmid, index: Reader) -> Response:
     parts = [found[0]["title"] or "No title", *(text for _, text in sections)]
     if _has_phrases(index):
         parts = [Markup(marked.html("/phrase/{}")) for marked in index.phrases.mark(parts)]
-    similar = f"""SELECT {_LISTED} FROM medline.similar_documents(%s::bigint, 6) JOIN medline.document USING (pmid)
-                  WHERE EXISTS (TABLE medline.model) ORDER BY similarity DESC"""
-    headings = """SELECT * FROM (SELECT ui, major, NULL::real AS score FROM medline.heading WHERE pmid = %(pmid)s
-                                 UNION ALL SELECT ui, major, score FROM medline.suggestion WHERE pmid = %(pmid)s) h
-                  JOIN medline.descriptor USING (ui) ORDER BY major DESC, score DESC, name"""
     authors = """SELECT coalesce(collective_name, concat_ws(' ', last_name, initials)) FROM medline.author WHERE pmid = %s
         ORDER BY position LIMIT 21"""
     return _page(
@@ -104,8 +92,8 @@ def citation(request: Request, pmid: Pmid, index: Reader) -> Response:
         title=parts[0],
         sections=[(label, part) for (label, _), part in zip(sections, parts[1:], strict=True)],
         authors=[name for (name,) in index.sql(authors, [pmid])],
-        headings=records(index, headings, {"pmid": pmid}),
-        similar=records(index, similar, [pmid]),
+        headings=records(index, "SELECT * FROM medline._shown_headings(%s)", [pmid]),
+        similar=records(index, "SELECT * FROM medline._listed_as_similar(%s, 6)", [pmid]),
     )
 
 
@@ -114,12 +102,7 @@ def phrase(
     request: Request, phrase: Storable, index: Reader, page: Annotated[int, Query(ge=1, le=10**6)] = 1
 ) -> Response:
     documents = records(
-        index,
-        f"""SELECT {_LISTED}, total
-            FROM (SELECT pmid, count(*) OVER () AS total FROM medline.documents_with_phrase(%s, true) ORDER BY 1 DESC OFFSET %s
-                LIMIT {_PAGE}) d
-            JOIN medline.document USING (pmid) ORDER BY pmid DESC""",
-        [phrase, (page - 1) * _PAGE],
+        index, "SELECT * FROM medline._listed_with_phrase(%s, %s, %s)", [phrase, (page - 1) * _PAGE, _PAGE]
     )
     return _page(request, "phrase", phrase=phrase, documents=documents, page=page, size=_PAGE)
 
@@ -127,22 +110,13 @@ def phrase(
 @router.get("/heading/{ui}")
 def heading(request: Request, ui: Storable, index: Reader) -> Response:
     [found] = records(index, "SELECT * FROM medline.descriptor WHERE ui = (SELECT medline._descriptor_ui(%s))", [ui])
-    family = records(
-        index,
-        """SELECT own.tree_number AS place, other.tree_number, other.ui, name
-           FROM medline.descriptor_tree own JOIN medline.descriptor_tree other
-             ON own.tree_number ^@ other.tree_number OR own.tree_number = left(other.tree_number, -4)
-           JOIN medline.descriptor d ON d.ui = other.ui WHERE own.ui = %s ORDER BY 1, length(other.tree_number), name""",
-        [found["ui"]],
-    )
+    family = records(index, "SELECT * FROM medline._tree_around(%s)", [found["ui"]])
     years = dict(
         index.sql(
             "SELECT year, count(*) FROM medline.documents_under(%s) JOIN medline.document USING (pmid) GROUP BY 1",
             [found["ui"]],
         )
     )
-    latest = f"""SELECT {_LISTED} FROM (SELECT pmid FROM medline.documents_under(%s, major_only => true) ORDER BY 1 DESC LIMIT 5) d
-                 JOIN medline.document USING (pmid) ORDER BY pmid DESC"""
     return _page(
         request,
         "heading",
@@ -151,7 +125,7 @@ def heading(request: Request, ui: Storable, index: Reader) -> Response:
         total=sum(years.values()),
         years={year: count for year, count in years.items() if year},
         phrases=index.phrases.distinctive(found["ui"], 16) if _has_phrases(index) else [],
-        documents=records(index, latest, [found["ui"]]),
+        documents=records(index, "SELECT * FROM medline._listed_under(%s, 5)", [found["ui"]]),
     )
 
 

@@ -57,9 +57,4 @@ def reconcile(queries: Annotated[str, Form()], index: Reader) -> dict[str, Any]:
 @router.get("/suggest")
 def suggest(index: Reader, prefix: Storable = "") -> dict[str, Any]:
     """Descriptors for what is being typed."""
-    query = """SELECT id, name FROM (
-                   SELECT ui AS id, name, score FROM medline.find_descriptors(%(prefix)s)
-                   UNION ALL SELECT ui, name, 0.9 FROM medline.descriptor WHERE NOT retired
-                       AND starts_with(lower(name), lower(%(prefix)s))) found
-               GROUP BY id, name ORDER BY max(score) DESC, length(name), name LIMIT 10"""
-    return {"result": records(index, query, {"prefix": prefix})}
+    return {"result": records(index, "SELECT ui AS id, name FROM medline._completions(%s, 10)", [prefix])}

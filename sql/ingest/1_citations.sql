@@ -71,7 +71,8 @@ COMMENT ON COLUMN medline.chemical.registry_number IS 'CAS, UNII or EC number.';
 
 CREATE OR REPLACE VIEW medline.document_concept AS
 SELECT pmid, s.* FROM medline._citation, jsonb_to_recordset(substances) AS s (ui text, name text, type text)
-WHERE type <> 'Chemical' OR ui LIKE 'C%';
+-- A chemical may be a descriptor. The letter of its UI decides only where the loaded MeSH lacks it.
+WHERE type <> 'Chemical' OR coalesce((SELECT kind = 'concept' FROM medline._mesh WHERE ui = s.ui), ui LIKE 'C%');
 COMMENT ON VIEW medline.document_concept IS 'The supplementary concepts that NLM lists for each document.';
 COMMENT ON COLUMN medline.document_concept.ui IS 'Unique identifier of the supplementary concept.';
 COMMENT ON COLUMN medline.document_concept.name IS 'Name of the concept.';

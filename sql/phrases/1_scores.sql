@@ -39,7 +39,7 @@ WITH weights AS MATERIALIZED (
                   FROM (SELECT (SELECT documents::float8 FROM medline.phrase_build)) b (documents)) s
 )
 SELECT key, s1, s2, s3, s4, s5, s6, composite,
-    cume_dist() OVER (PARTITION BY words * plain::int ORDER BY composite)::real AS percentile
+    cume_dist() OVER (PARTITION BY CASE WHEN plain THEN words END ORDER BY composite)::real AS percentile
 FROM scored;
 CREATE UNIQUE INDEX ON medline._phrase_score (key);
 COMMENT ON MATERIALIZED VIEW medline._phrase_score IS 'The scores of Kim and Wilbur (2000), as of the last build.';
