@@ -232,6 +232,47 @@ def test_one_view_of_headings_and_a_report(trained, tmp_path):
     assert findings == {"renamed heading": "Cancer, Lung is now Lung Neoplasms", "unknown heading": "Dropsy"}
 
 
+def watch_reading(index):
+    """Counts the texts that are read, and has those that begin with "Die" go unread."""
+    index.sql("""
+        CREATE SEQUENCE public.readings;
+        ALTER FUNCTION medline._study_of RENAME TO _real_study_of;
+        CREATE FUNCTION medline._study_of(model medline._model, title text, abstract text, journal text, year int, pmid bigint)
+        RETURNS medline._study LANGUAGE plpgsql AS $$
+        BEGIN
+            PERFORM nextval('public.readings') WHERE title IS NOT NULL;
+            RETURN CASE WHEN title ^@ 'Die' THEN ROW('{}', 'not English')::medline._study
+                        ELSE medline._real_study_of(model, title, abstract, journal, year, pmid) END;
+        END $$""")
+
+
+def test_enrichment_reads_a_record_once(trained, tmp_path):
+    watch_reading(trained)
+    done = trained.catalogue.enrich(as_file(tmp_path / "in.mrc", RECORDS[:1]), None)
+    assert any("$xdrug therapy" in field for _, field in done.added)
+    assert trained.sql("SELECT last_value FROM public.readings") == [(1,)]
+
+
+def test_unread_records_are_counted_and_named(trained, cli, tmp_path):
+    watch_reading(trained)
+    source = as_file(tmp_path / "books.mrc", [RECORDS[0], *(marc(f"de{n}", "Die Lunge") for n in range(7))])
+    trained.catalogue.import_files(source)
+    for command in ["enrich", source, "--dry-run"], ["suggest"], ["review", "-o", tmp_path / "review.csv"]:
+        said = cli(trained, "catalogue", *command).stderr
+        assert "7 records whose text was not read: de0" in said
+        assert "(not English) and 2 more" in said
+    assert trained.sql("SELECT DISTINCT record_id FROM medline.catalogue_heading") == [("001",)]
+
+
+def test_a_record_over_the_limit_of_a_text_stops_nothing(trained, tmp_path):
+    summary = "Notes." + " " * 2_000_000 + "The end."
+    trained.sql(
+        "CREATE TABLE public.books AS SELECT 1 AS id, %s::text AS title, %s::text AS abstract", [TITLE, summary]
+    )
+    trained.catalogue.link("public.books", id="id", title="title", abstract="abstract")
+    assert trained.catalogue.export_review(tmp_path / "review.csv") > 0
+
+
 def test_nul_is_blanked_and_text_that_spells_its_escape_is_kept(index):
     assert index.sql("SELECT %s::jsonb", [json_of(["a\0b", r"a\u0000b", "a\\\0b"])]) == [
         (["a b", r"a\u0000b", "a\\ b"],)

@@ -15,8 +15,8 @@ from typing import Any, NamedTuple
 import pymarc
 
 from indexer import parallel, progress
-from indexer.catalogue.records import GIVEN_COLUMNS, NORMALISED
 from indexer.catalogue.settings import Enriching
+from indexer.catalogue.unread import Unread, warn_of
 from indexer.db import late_indexes
 from indexer.db.connection import Database
 from indexer.db.copy import json_of
@@ -29,32 +29,6 @@ from indexer.formats.marc_files import Binary, Damaged, Xml
 from indexer.formats.records import CatalogueRecord
 from indexer.formats.source import opened
 
-# The records are not stored: each is matched, and asked for its headings, as a row that is made on the spot.
-_HEADINGS = f"""
-    SELECT (SELECT coalesce(json_agg(h), '[]') FROM (
-                SELECT h.*, class FROM medline._headings_of(r) h LEFT JOIN medline._mesh USING (ui)
-                WHERE source = 'cataloguer' OR NOT retired
-                UNION ALL
-                SELECT ui, name, 'nlm', NULL, false, NULL, class
-                FROM medline._citation c, unnest(publication_types) type JOIN medline._mesh ON ui = medline._descriptor_named(type)
-                WHERE c.pmid = r.pmid AND class = 2 AND type !~ '^(Journal Article|Research Support|English Abstract)'
-                  AND ui NOT IN (SELECT ui FROM medline._decisions(r) WHERE NOT accepted)) h),
-           (SELECT coalesce(json_agg(ARRAY[ui, name] ORDER BY name), '[]') FROM (
-                SELECT ui, qualifier_ui FROM medline.heading_qualifier JOIN medline.allowed_qualifier USING (ui, qualifier_ui)
-                    WHERE pmid = r.pmid
-                UNION ALL
-                SELECT ui, qualifier_ui FROM medline.suggest_qualifiers(r.title, left(r.abstract, 100000), NULL, r.pmid, year => r.year)
-                WHERE score >= 0.5 AND r.suggestions <> '[]') pair
-            JOIN medline.qualifier q (qualifier_ui, name) USING (qualifier_ui))
-    FROM json_to_recordset(%(records)s) AS given ({GIVEN_COLUMNS}),
-         LATERAL (SELECT id AS record_id, %(catalogue)s::text AS catalogue, {NORMALISED}) n,
-         jsonb_populate_record(NULL::medline._record, to_jsonb(n)) bare,
-         jsonb_populate_record(bare, CASE WHEN bare.serial THEN '{{}}' ELSE to_jsonb(medline._match(bare)) END) matched,
-         jsonb_populate_record(matched, jsonb_build_object(
-             'suggested_by', (SELECT id FROM medline.model),
-             'suggestions', CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = matched.pmid) THEN '[]'
-                 ELSE medline._suggest_for(matched) END)) r"""
-
 
 @dataclass
 class Enriched:
@@ -62,6 +36,12 @@ class Enriched:
     changed: int = 0
     added: list[tuple[str | None, str]] = field(default_factory=list)  # record id and field; only for a dry run
     damaged: int = 0
+    unread: list[Unread] = field(default_factory=list)  # those that got no suggestions because their text was not read
+
+
+class _Chosen(NamedTuple):
+    headings: list[MeshField]
+    why_unread: str | None
 
 
 class _Item(NamedTuple):
@@ -87,10 +67,13 @@ def enrich(database: Database, source: Path, target: Path | None, options: Enric
         batches, asked = tee(parallel.batched(map(_read, marc_files.runs(file)), 32))
         answers = parallel.in_threads(partial(_choose, database, options.catalogue or source.stem, options), asked)
         for batch, chosen in zip(batches, answers, strict=True):
-            for item, headings in zip(batch, chosen, strict=True):
+            for item, (headings, why_unread) in zip(batch, chosen, strict=True):
                 content = _with_headings(item, headings, options, done, dry=target is None)
                 output.write(encode(content.decode()) if encode else content)
+                if item.record and why_unread and not options.accepted_only:
+                    done.unread.append(Unread(item.record.id or f"record {done.records}", why_unread))
             advance(file.raw.tell())
+    warn_of(done.unread)
     return done
 
 
@@ -118,11 +101,12 @@ def _with_headings(item: _Item, headings: list[MeshField], options: Enriching, d
     return item.run.content
 
 
-def _choose(database: Database, catalogue: str, options: Enriching, batch: list[_Item]) -> list[list[MeshField]]:
+def _choose(database: Database, catalogue: str, options: Enriching, batch: list[_Item]) -> list[_Chosen]:
     records = json_of([item.record or CatalogueRecord() for item in batch])
+    query = "SELECT e.* FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._enrichment(%s, given) e"
     return [
-        _restrained(headings, qualifiers, options)
-        for headings, qualifiers in database.rows(_HEADINGS, {"records": records, "catalogue": catalogue})
+        _Chosen(_restrained(headings, qualifiers, options), note)
+        for headings, qualifiers, note in database.rows(query, [records, catalogue])
     ]
 
 

@@ -17,18 +17,6 @@ from indexer.formats.records import CatalogueRecord
 
 _FIELDS = [field.name for field in fields(CatalogueRecord)]
 LINKED_FIELDS = _FIELDS[: _FIELDS.index("serial")]
-GIVEN_COLUMNS = ", ".join(
-    [*(f"{name} text" for name in LINKED_FIELDS), "serial boolean, biomedical boolean, headings jsonb"]
-)
-_COLUMNS = "title, abstract, year, given_pmid, doi, pmcid, issns, serial, first_year, last_year, biomedical, headings"
-# Turns the columns of a CatalogueRecord into those of medline._record.
-NORMALISED = r"""
-    nullif(btrim(title), '') AS title, nullif(btrim(abstract), '') AS abstract, substring(year FROM '[12][0-9]{3}')::int AS year,
-    medline.normalize_pmid(pmid) AS given_pmid, medline.normalize_doi(doi) AS doi, medline.normalize_pmcid(pmcid) AS pmcid,
-    ARRAY(SELECT medline.normalize_issn(one) FROM regexp_split_to_table(issn, '[,;|{}"()]|(?<=\w{4})\s+(?=\d{4}-)') one
-          WHERE medline.normalize_issn(one) IS NOT NULL) AS issns,
-    serial, substring(first_year FROM '[12][0-9]{3}')::int AS first_year, substring(last_year FROM '[12][0-9]{3}')::int AS last_year,
-    biomedical, headings"""
 
 
 @dataclass(frozen=True)
@@ -78,17 +66,8 @@ def import_records(database: Database, name: str, records: Iterable[CatalogueRec
 
 
 def _find(connection: Connection, relation: str) -> tuple[str, str, list[str]]:
-    """By its name as it is or as SQL quotes it, with or without its schema. The name is never run."""
-    found = connection.execute(
-        """SELECT nspname, relname, ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)
-           FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace,
-                unnest(ARRAY[relname::text, quote_ident(relname), '"' || relname || '"']) name,
-                unnest(ARRAY[nspname || '.', quote_ident(nspname) || '.', '"' || nspname || '".',
-                    CASE WHEN pg_table_is_visible(c.oid) THEN '' END]) prefix
-           WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND prefix || name IN (%(name)s, lower(%(name)s))
-           ORDER BY prefix || name <> %(name)s, prefix = '' LIMIT 1""",
-        {"name": relation},
-    ).fetchone()
+    """Its schema, its name and its columns."""
+    found = connection.execute("SELECT * FROM medline._relation_named(%s)", [relation]).fetchone()
     if not found:
         raise InputError(f"there is no table or view {relation!r}; give it as schema.name")
     return found[0], found[1], found[2]
@@ -98,25 +77,17 @@ def _store(database: Database, name: str, fill: Callable[[Connection], object]) 
     """The catalogue becomes what `fill` puts in the table `given`."""
     late_indexes.ensure(database, Part.TITLE_KEYS)
     with database.locked(Lock.CATALOGUE) as connection, progress.step("Linking"), connection.transaction():
-        connection.execute(f"CREATE TEMPORARY TABLE given ({GIVEN_COLUMNS}) ON COMMIT DROP")
+        connection.execute("CREATE TEMPORARY TABLE given OF medline._given_record ON COMMIT DROP")
         fill(connection)
         connection.execute(
-            f"CREATE TEMPORARY TABLE normalised ON COMMIT DROP AS SELECT DISTINCT id, {NORMALISED} FROM given; ANALYZE normalised (id)"
+            "CREATE TEMPORARY TABLE normalised ON COMMIT DROP AS SELECT DISTINCT n.* FROM given, medline._normalised(given) n"
         )
+        connection.execute("ANALYZE normalised (record_id)")
         if bad := connection.execute(
-            "SELECT id FROM normalised GROUP BY id HAVING count(*) > 1 OR id IS NULL LIMIT 1"
+            "SELECT record_id FROM normalised GROUP BY 1 HAVING count(*) > 1 OR record_id IS NULL LIMIT 1"
         ).fetchone():
             raise InputError("a record has no id" if bad[0] is None else f"different records have the id {bad[0]!r}")
-        new, old = (", ".join(f"{table}.{column}" for column in _COLUMNS.split(", ")) for table in "nr")
-        connection.execute(
-            f"""DELETE FROM medline._record r WHERE catalogue = %s
-                AND NOT EXISTS (SELECT FROM normalised n WHERE id = record_id AND ({new}) IS NOT DISTINCT FROM ({old}))""",
-            [name],
-        )
-        connection.execute(
-            f"INSERT INTO medline._record (catalogue, record_id, {_COLUMNS}) SELECT %s, * FROM normalised ON CONFLICT DO NOTHING",
-            [name],
-        )
+        connection.execute("CALL medline._store_records(%s)", [name])
         examined = scalar(connection, "SELECT medline._link(%s)", [name])
         [[records, linked, ambiguous]] = connection.execute(
             "SELECT count(*), count(method), count(candidates) FROM medline._record WHERE catalogue = %s", [name]

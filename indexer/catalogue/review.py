@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from indexer import parallel, progress
+from indexer.catalogue.unread import Unread, warn_of
 from indexer.db.connection import Database, scalar
 from indexer.errors import InputError
 from indexer.formats import tables
@@ -17,6 +18,7 @@ COLUMNS = ["decision", "heading", "score", "title", "sentence", "words", "neighb
 _ANSWERS = dict.fromkeys(["accept", "accepted", "a", "yes", "y", "true", "1"], True) | dict.fromkeys(
     ["reject", "rejected", "r", "no", "n", "false", "0"], False
 )
+_BATCH = 32  # records
 _NEEDED = {"decision", "catalogue", "recordid", "ui"}
 
 
@@ -32,17 +34,14 @@ def catalogues(database: Database, name: str | None) -> list[str]:
 
 def store_suggestions(database: Database, name: str | None) -> int:
     """For the records that need any, and lack the current model's. Returns their number."""
-    due = database.rows(
-        """SELECT catalogue, record_id FROM medline._record r, medline.model
-           WHERE catalogue = ANY(%s) AND suggested_by IS DISTINCT FROM model.id
-             AND (headings <> '[]' OR NOT EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid))""",
-        [catalogues(database, name)],
-    )
-    update = """UPDATE medline._record r SET suggestions = medline._suggest_for(r), suggested_by = (SELECT id FROM medline.model)
-                WHERE (catalogue, record_id) IN (SELECT * FROM unnest(%s::text[], %s::text[]))"""
+    wanted = catalogues(database, name)
+    due = database.rows("SELECT * FROM medline._due_records(%s)", [wanted])
+    update = "CALL medline._store_suggestions(%s, %s)"
     with progress.step("Suggesting headings", len(due)) as advance:
         for done, _ in enumerate(parallel.in_threads(partial(database.rows, update), _in_batches(due)), 1):
-            advance(32 * done)
+            advance(_BATCH * done)
+    unread = database.rows("SELECT * FROM medline._unread_records(%s)", [wanted])
+    warn_of([Unread(f"{record_id} of {catalogue}", note) for catalogue, record_id, note in unread])
     return len(due)
 
 
@@ -54,16 +53,13 @@ def pending(database: Database, name: str | None) -> Iterator[tuple[Any, ...]]:
         "SELECT catalogue, record_id FROM medline._record WHERE catalogue = ANY(%s) AND suggestions <> '[]' ORDER BY 1, 2",
         [catalogues(database, name)],
     )
-    query = """SELECT NULL, name, round(score::numeric, 2)::float8, title, sentence, array_to_string(words, ', '),
-                      array_to_string(neighbours, ' '), catalogue, record_id, ui
-               FROM medline._record r, medline._to_review(r, %s)
-               WHERE (catalogue, record_id) IN (SELECT * FROM unnest(%s::text[], %s::text[])) ORDER BY catalogue, record_id, score DESC"""
+    query = "SELECT * FROM medline._review_sheet(%s, %s, %s)"
     batches = ([list(CHECK_TAGS), *batch] for batch in _in_batches(keys))
     return (row for rows in parallel.in_threads(partial(database.rows, query), batches) for row in rows)
 
 
 def _in_batches(keys: list[tuple[Any, ...]]) -> Iterator[list[Any]]:
-    return (list(map(list, zip(*batch, strict=True))) for batch in parallel.batched(keys, 32))
+    return (list(map(list, zip(*batch, strict=True))) for batch in parallel.batched(keys, _BATCH))
 
 
 def read_decisions(database: Database, path: Path) -> tuple[int, int]:
@@ -97,12 +93,5 @@ def read_decisions(database: Database, path: Path) -> tuple[int, int]:
 
 def queue(database: Database, limit: int) -> list[dict[str, Any]]:
     """The first records with undecided suggestions, each with those and their evidence. It only reads."""
-    query = """SELECT json_build_object('catalogue', catalogue, 'record_id', record_id, 'title', title, 'abstract', abstract,
-        'headings', pending)
-               FROM (SELECT r AS whole, * FROM medline._record r
-                     WHERE (suggested_by IS DISTINCT FROM (SELECT id FROM medline.model) OR suggestions <> '[]') AND biomedical IS NOT FALSE
-                       AND EXISTS (SELECT FROM medline._pending(r, %(tags)s))
-                     ORDER BY catalogue, record_id LIMIT %(limit)s) r,
-                    LATERAL (SELECT json_agg(h) FROM medline._to_review(whole, %(tags)s) h) p (pending)
-               WHERE pending IS NOT NULL ORDER BY catalogue, record_id"""
-    return [record for (record,) in database.rows(query, {"tags": list(CHECK_TAGS), "limit": limit})]
+    rows = database.rows("SELECT * FROM medline._review_queue(%s, %s)", [list(CHECK_TAGS), limit])
+    return [record for (record,) in rows]

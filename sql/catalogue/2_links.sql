@@ -17,6 +17,9 @@ CREATE OR REPLACE FUNCTION medline._match(r medline._record, OUT pmid bigint, OU
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
+    by_pmid CONSTANT int := 1;  -- a bit for each kind of identifier
+    by_doi CONSTANT int := 2;
+    by_pmcid CONSTANT int := 4;
     letters text := medline._title_letters(r.title);
     title_key bigint := medline._key(letters);
     agreeing bigint[];
@@ -25,16 +28,17 @@ BEGIN
     IF num_nonnulls(r.given_pmid, r.doi, r.pmcid) > 0 THEN
         -- A citation must have every identifier that MEDLINE knows; of several that do, the title may single out one.
         WITH identified AS (
-            SELECT *, (pmid = r.given_pmid IS TRUE)::int + 2 * (doi = r.doi IS TRUE)::int + 4 * (pmcid = r.pmcid IS TRUE)::int AS kinds
+            SELECT *, CASE WHEN pmid = r.given_pmid THEN by_pmid ELSE 0 END | CASE WHEN doi = r.doi THEN by_doi ELSE 0 END
+                      | CASE WHEN pmcid = r.pmcid THEN by_pmcid ELSE 0 END AS kinds
             FROM (SELECT pmid, doi, pmcid, title, original_title FROM medline._citation
                   WHERE pmid = r.given_pmid OR doi = r.doi OR pmcid = r.pmcid) c
         ), judged AS (
             SELECT *, rank() OVER (ORDER BY medline._title_key(title) = title_key IS TRUE DESC) AS place
             FROM identified WHERE kinds = (SELECT bit_or(kinds) FROM identified))
         SELECT ARRAY(SELECT pmid FROM identified ORDER BY 1), array_agg(pmid),
-               min(CASE WHEN kinds & 1 > 0 THEN 'pmid' WHEN kinds & 2 > 0 THEN 'doi' ELSE 'pmcid' END),
+               min(CASE WHEN kinds & by_pmid > 0 THEN 'pmid' WHEN kinds & by_doi > 0 THEN 'doi' ELSE 'pmcid' END),
                -- A bare number may be no PMID at all, so a title that shares no word with the citation's counts against it.
-               every(CASE WHEN kinds > 1 OR letters IS NULL OR title IS NULL OR medline._title_key(title) = title_key THEN true
+               every(CASE WHEN kinds <> by_pmid OR letters IS NULL OR title IS NULL OR medline._title_key(title) = title_key THEN true
                           ELSE EXISTS (SELECT FROM unnest(medline._tokens(concat(title, ' ', original_title))) word
                                        WHERE length(word) > 4 AND strpos(letters, word) > 0) END)
         INTO candidates, agreeing, method, is_credible FROM judged WHERE place = 1;

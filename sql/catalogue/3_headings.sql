@@ -38,25 +38,67 @@ BEGIN ATOMIC
 END;
 COMMENT ON PROCEDURE medline._renew_title_keys IS 'Redoes the decisions'' hashes of titles, and the links.';
 
-CREATE OR REPLACE FUNCTION medline._suggest_for(r medline._record) RETURNS jsonb
-LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 AS $$
+CREATE OR REPLACE FUNCTION medline._study_of_record(model medline._model, r medline._record) RETURNS medline._study
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    most_characters CONSTANT int := 2000000;  -- a longer text is an error, which would stop the whole catalogue
+    title text := left(r.title, most_characters);
+    abstract text := left(r.abstract, most_characters - coalesce(length(title), 0));
 BEGIN
-    IF r.biomedical IS FALSE OR NOT EXISTS (SELECT FROM medline._current_model) THEN
-        RETURN '[]';
-    END IF;
-    -- The model has seen only biomedicine, and finds some in any text. Unless its classification vouches for it, a
-    -- record needs a sure disease, a drug or treatment that its title names, or two sure headings from the life sciences.
-    RETURN coalesce((
-        SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
-        FROM medline.suggest_mesh(left(r.title, 100000), left(r.abstract, 100000), exclude_pmid => r.pmid, year => r.year)
-        JOIN medline._mesh USING (ui), concat(' ', array_to_string(tree_numbers, ' ')) branches
-        HAVING r.biomedical OR sum(CASE WHEN score < 0.5 OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0
-                                        WHEN branches ~ ' (C|F03)' THEN 2
-                                        WHEN branches ~ ' (D|E0[24])' AND strpos(lower(r.title), lower(left(_mesh.name, 6))) > 0 THEN 2
-                                        WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)'
-                                          OR tree_numbers = '{}' AND NOT in_mesh THEN 1 END) >= 2), '[]');
+    RETURN medline._study_of(model, title, abstract, NULL, r.year, r.pmid);
 END $$;
-COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record; none if it is not biomedical.';
+COMMENT ON FUNCTION medline._study_of_record IS 'Reads a record, up to the limit on the length of a text.';
+
+-- The model has seen only biomedicine, and finds some in any text. So a record needs a sure disease, a drug or
+-- treatment that its title names, or two sure headings from the life sciences.
+CREATE OR REPLACE FUNCTION medline._seems_biomedical(title text, headings medline._scored[]) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    sure CONSTANT float8 := 0.5;
+    enough CONSTANT int := 2;
+BEGIN
+    RETURN (
+        SELECT coalesce(sum(CASE
+            WHEN score < sure OR branches ~ ' B01\.050(\.150\S*)?( |$)' THEN 0
+            WHEN branches ~ ' (C|F03)' THEN enough
+            WHEN branches ~ ' (D|E0[24])' AND strpos(lower(title), lower(left(m.name, 6))) > 0 THEN enough
+            WHEN branches ~ ' ([ABD]|E0[1-47]|G0[3-9]|G1[0-4]|H02|N02)' OR tree_numbers = '{}' AND NOT in_mesh THEN 1 END), 0)
+        FROM unnest(headings) JOIN medline._mesh m USING (ui), concat(' ', array_to_string(tree_numbers, ' ')) branches) >= enough;
+END $$;
+COMMENT ON FUNCTION medline._seems_biomedical IS 'Whether its headings vouch for a record whose classification does not.';
+
+CREATE OR REPLACE FUNCTION medline._suggest_for(
+    r medline._record, with_subheadings boolean, OUT suggestions jsonb, OUT qualifiers medline.suggested_qualifier[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model;
+    study medline._study;
+    headings medline._scored[];
+BEGIN
+    suggestions := '[]';
+    IF r.biomedical IS FALSE OR NOT EXISTS (SELECT FROM medline._current_model) THEN
+        RETURN;
+    END IF;
+    model := medline._current();
+    study := medline._study_of_record(model, r);
+    headings := medline._headings(model, study.passages, NULL, NULL);
+    IF cardinality(headings) > 0 AND (r.biomedical OR medline._seems_biomedical(r.title, headings)) THEN
+        SELECT jsonb_agg(jsonb_build_object('ui', ui, 'score', score, 'major', major) ORDER BY score DESC, ui)
+        INTO suggestions FROM unnest(headings);
+        IF with_subheadings THEN
+            qualifiers := ARRAY(SELECT q FROM medline._qualifiers(model, study.passages, headings, NULL) q);
+        END IF;
+    ELSIF study.note IS NOT NULL THEN
+        suggestions := jsonb_build_array(jsonb_build_object('note', study.note));
+    END IF;
+END $$;
+COMMENT ON FUNCTION medline._suggest_for IS
+    'Suggestions for a record; none if it is not biomedical. If it gets none and its text was not read, the one entry is a note.';
+
+CREATE OR REPLACE FUNCTION medline._why_unread(suggestions jsonb) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN suggestions -> 0 ->> 'note';
+COMMENT ON FUNCTION medline._why_unread IS 'The note that stands in place of a record''s suggestions, if any.';
 
 CREATE OR REPLACE FUNCTION medline._headings_of(r medline._record, only_source text DEFAULT NULL)
 RETURNS TABLE (ui text, name text, source text, score real, major boolean, accepted boolean)
@@ -79,7 +121,8 @@ BEGIN
         SELECT ui, name, 'suggested', score, coalesce(major, false), accepted
         FROM jsonb_to_recordset(CASE WHEN EXISTS (SELECT FROM medline._heading WHERE pmid = r.pmid) THEN '[]'
                                      WHEN r.suggested_by = (SELECT model_id FROM medline._current_model) THEN r.suggestions
-                                     ELSE medline._suggest_for(r) END) AS s (ui text, score real, major boolean)
+                                     ELSE (medline._suggest_for(r, with_subheadings => false)).suggestions END)
+            AS s (ui text, score real, major boolean)
         FULL JOIN medline._decisions(r) USING (ui) JOIN medline._mesh USING (ui)
         WHERE accepted IS NOT FALSE AND NOT retired AND ui NOT IN (SELECT ui FROM medline._heading WHERE pmid = r.pmid);
     END IF;
@@ -97,23 +140,3 @@ COMMENT ON COLUMN medline.catalogue_heading.source IS 'cataloguer, nlm (by link)
 COMMENT ON COLUMN medline.catalogue_heading.score IS 'Probability of a suggested heading.';
 COMMENT ON COLUMN medline.catalogue_heading.major IS 'Whether it is a major topic.';
 COMMENT ON COLUMN medline.catalogue_heading.accepted IS 'True once a cataloguer has accepted it. A rejected one has no row.';
-
-CREATE OR REPLACE FUNCTION medline._pending(r medline._record, left_out text[]) RETURNS SETOF text
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT ui FROM medline._headings_of(r, 'suggested') WHERE accepted IS NULL AND ui <> ALL (left_out)
-    EXCEPT SELECT ui FROM medline._headings_of(r, 'cataloguer');
-END;
-COMMENT ON FUNCTION medline._pending IS 'The suggestions for a record that await a decision.';
-
-CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, left_out text[]) RETURNS SETOF medline.explained_heading
-LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
-DECLARE
-    pending text[] := ARRAY(SELECT medline._pending(r, left_out));
-BEGIN
-    IF pending <> '{}' THEN  -- a score may have sunk since it was stored, as new citations came to vote
-        RETURN QUERY SELECT * FROM medline.explain_mesh(left(r.title, 100000), left(r.abstract, 100000), NULL, r.pmid, NULL, 0.1, r.year)
-            WHERE ui = ANY (pending);
-    END IF;
-END $$;
-COMMENT ON FUNCTION medline._to_review IS 'Those suggestions, with their evidence.';
