@@ -31,8 +31,8 @@ COMMENT ON FUNCTION medline.normalize_issn IS 'The first ISSN in a text, as 1234
 
 CREATE OR REPLACE FUNCTION medline._title_letters(title text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN nullif(regexp_replace(replace(replace(lower(medline._plain(title) COLLATE "C"), ' ', ''), '&amp;', ''),
-                             '</?(i|b|em|su[bp])>|\(author''?stransl\)|[^a-z0-9]', '', 'g'), '');
+RETURN nullif(regexp_replace(replace(lower(medline._plain(medline._clean(title)) COLLATE "C"), ' ', ''),
+                             '\(author''?stransl\)|[^a-z0-9]', '', 'g'), '');
 COMMENT ON FUNCTION medline._title_letters IS 'A title without case, accents, spaces, punctuation or markup.';
 
 CREATE OR REPLACE FUNCTION medline._title_key(title text) RETURNS bigint

@@ -9,8 +9,8 @@ BEGIN
     RETURN coalesce(
         (SELECT ui FROM medline._name JOIN medline._mesh USING (ui), unnest(name || entry_terms) WITH ORDINALITY t (term, place)
          WHERE key = medline._key(array_to_string(medline._words(written), ' ')) AND kind = 'descriptor'
-             AND medline._tokens(term) = wanted
-         ORDER BY retired, place > 1, NOT in_mesh, ui LIMIT 1),
+             AND medline._us_text(term) = medline._us_text(written)
+         ORDER BY retired, medline._tokens(term) <> wanted, place > 1, NOT in_mesh, ui LIMIT 1),
         (SELECT min(ui) FROM medline.mesh_change WHERE lower(old_name) = lower(written) AND kind = 'descriptor'),
         (SELECT min(ui) FROM medline.descriptor WHERE (cardinality(wanted) > 8 OR length(written) > 80)
             AND lower(name) = lower(written)));

@@ -42,12 +42,17 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN medline._split(lower(medline._spaced(content) COLLATE "C"));
 COMMENT ON FUNCTION medline._tokens IS 'The runs of letters and digits in a text, in lower-case ASCII.';
 
+CREATE OR REPLACE FUNCTION medline._us_text(content text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN medline._us_spelled(array_to_string(medline._tokens(medline._clean(content) || ' '), ' ') || ' ');
+COMMENT ON FUNCTION medline._us_text IS 'The tokens of a clean text in US spelling, each with a space after it.';
+
 CREATE OR REPLACE FUNCTION medline._stems(spaced text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
     -- Stop words stay, since names need them: vitamin A, Down syndrome. In capitals they sort before 'a', as numbers do.
     RETURN ARRAY(SELECT coalesce((ts_lexize('english_stem', token))[1], upper(token))
-        FROM (SELECT unnest(medline._split(lower(spaced COLLATE "C")))) t (token));
+        FROM (SELECT unnest(medline._split(medline._us_spelled(replace(lower(spaced COLLATE "C"), E'\n', ' ') || ' ')))) t (token));
 END $$;
 COMMENT ON FUNCTION medline._stems IS 'The stem of each token of a spaced text, with stop words in capitals.';
 
@@ -58,7 +63,7 @@ BEGIN
         RAISE 'a text of % characters is over the limit of 2,000,000', length(content)
             USING ERRCODE = 'program_limit_exceeded';
     END IF;
-    RETURN medline._stems(medline._spaced(content));
+    RETURN medline._stems(medline._spaced(medline._clean(content)));
 END $$;
 COMMENT ON FUNCTION medline._words IS 'The stemmed words of a text, in order.';
 
