@@ -7,8 +7,8 @@ DECLARE
 BEGIN
     PERFORM medline._require('index of names');
     RETURN coalesce(
-        (SELECT ui FROM medline._name JOIN medline._mesh USING (ui), unnest(name || entry_terms) WITH ORDINALITY t (term, place)
-         WHERE key = medline._key(array_to_string(medline._words(written), ' ')) AND kind = 'descriptor'
+        (SELECT ui FROM medline._name JOIN medline._mesh m USING (ui), unnest(name || entry_terms) WITH ORDINALITY t (term, place)
+         WHERE key = medline._key(array_to_string(medline._words(written), ' ')) AND m.kind = 'descriptor'
              AND medline._us_text(term) = medline._us_text(written)
          ORDER BY retired, medline._tokens(term) <> wanted, place > 1, NOT in_mesh, ui LIMIT 1),
         (SELECT min(ui) FROM medline.mesh_change WHERE lower(old_name) = lower(written) AND kind = 'descriptor'),
@@ -20,8 +20,25 @@ COMMENT ON FUNCTION medline._descriptor_named IS 'The descriptor with this name,
 CREATE OR REPLACE FUNCTION medline._trigrams(content text) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ARRAY(SELECT DISTINCT substr('  ' || word || ' ', generate_series(1, length(word) + 1), 3)
-    FROM unnest(medline._tokens(content)) word);
+    FROM unnest(medline._split(medline._us_text(content))) word);
 COMMENT ON FUNCTION medline._trigrams IS 'The runs of three letters in the words of a text.';
+
+CREATE OR REPLACE FUNCTION medline._shared_words(query text, term text) RETURNS numeric
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+DECLARE
+    misspelt CONSTANT numeric := 0.8;  -- of a word, for one with a letter wrong, missing or out of place
+    asked text[] := medline._split(medline._us_text(query));
+    offered text[] := medline._split(medline._us_text(term));
+BEGIN
+    RETURN (
+        SELECT 2 * least(coalesce(sum(best), 0), cardinality(offered)) / greatest(cardinality(asked) + cardinality(offered), 1)
+        FROM (SELECT max(CASE
+                  WHEN a = o OR ts_lexize('english_stem', a) = nullif(ts_lexize('english_stem', o), '{}') THEN 1
+                  WHEN least(length(a), length(o)) > 3 AND abs(length(a) - length(o)) <= 2
+                      AND length(translate(a, o, '')) <= 1 AND length(translate(o, a, '')) <= 1 THEN misspelt END) AS best
+              FROM unnest(asked) a, unnest(offered) o GROUP BY a) each_word);
+END $$;
+COMMENT ON FUNCTION medline._shared_words IS 'Dice''s coefficient of the words of a query and a term, from 0 to 1.';
 
 CREATE OR REPLACE FUNCTION medline.find_descriptors(query text, max_results int DEFAULT 10)
 RETURNS SETOF medline.found_descriptor
@@ -29,32 +46,39 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_custom
 DECLARE
     wanted text := left(btrim(query), 300);
     exact text := coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(wanted)), medline._descriptor_named(wanted));
+    inexact CONSTANT numeric := 0.99;  -- the best score of anything else
+    tokens text[] := medline._tokens(wanted);
     trigrams text[] := medline._trigrams(wanted);
-    -- A short word may have lost both its stubs, so one word of several need not match.
+    -- A short word may have lost both its stubs, and a long query may have a word too many, so one need not match.
     likely tsquery := (
         WITH word AS (SELECT place, format('(%L | %L)', '<' || left(word, 3), right(word, 3) || '>') AS stubs,
-                             length(word) < 6 AS short
+                             length(word) < 6 OR count(*) OVER () > 2 AS optional
                       FROM unnest((medline._words(wanted))[:8]) WITH ORDINALITY w (word, place) WHERE word COLLATE "C" >= 'a')
         SELECT string_agg(DISTINCT '(' || others || ')', ' | ') FROM (
             SELECT string_agg(w.stubs, ' & ') AS others
-            FROM word w JOIN word spared ON w.place <> spared.place OR NOT spared.short GROUP BY spared.place
+            FROM word w JOIN word spared ON w.place <> spared.place OR NOT spared.optional GROUP BY spared.place
             UNION SELECT string_agg(stubs, ' & ') FROM word) alternatives);
 BEGIN
     PERFORM medline._require('index of names');
     RETURN QUERY
-    SELECT * FROM (
-        SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real
-        FROM (SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score
-              FROM medline.descriptor WHERE ui = exact
-              UNION ALL
-              -- Dice's coefficient, kept under 1 since these are not exact.
-              SELECT ui, name, term, (SELECT 1.98 * count(*) FILTER (WHERE t = ANY (trigrams)) / (count(*) + cardinality(trigrams))
-                                      FROM unnest(medline._trigrams(term)) t)
-              FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
-              WHERE s.stubs @@ likely AND NOT retired
-                AND length(term) BETWEEN length(wanted) * 0.6 AND length(wanted) * 1.5 + 10) matched
-        ORDER BY ui, score DESC, term) best
-    WHERE score >= 0.4 ORDER BY score DESC, ui LIMIT max_results;
+    WITH alike AS (  -- by Dice's coefficient of the letters
+        SELECT ui, name, term, (SELECT 2.0 * count(*) FILTER (WHERE t = ANY (trigrams)) / (count(*) + cardinality(trigrams))
+                                FROM unnest(medline._trigrams(term)) t) AS by_letters
+        FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
+        WHERE s.stubs @@ likely AND NOT retired AND length(term) BETWEEN length(wanted) * 0.45 AND length(wanted) * 1.5 + 10
+        ORDER BY by_letters DESC, ui, term LIMIT 100 + 10 * max_results::bigint
+    ), matched AS (
+        SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score
+        FROM medline.descriptor WHERE ui = exact
+        UNION ALL  -- two words for one, as in gall bladder
+        SELECT ui, name, name, inexact FROM medline.descriptor WHERE ui = ANY (ARRAY(
+            SELECT medline._descriptor_named(array_to_string(tokens[:n], ' ') || array_to_string(tokens[n + 1:], ' '))
+            FROM generate_series(1, least(cardinality(tokens), 8) - 1) n))
+        UNION ALL  -- whole words count twice as much as letters
+        SELECT ui, name, term, inexact * (2 * medline._shared_words(wanted, term) + by_letters) / 3 FROM alike WHERE by_letters >= 0.4
+    )
+    SELECT * FROM (SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real FROM matched ORDER BY ui, score DESC, term) best
+    ORDER BY score DESC, ui LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.find_descriptors IS 'Descriptors by UI, name, entry term or a misspelling of one, best first.';
 

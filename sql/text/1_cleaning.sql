@@ -65,7 +65,8 @@ BEGIN
         SELECT string_agg(line || CASE
             WHEN next IS NULL THEN ''
             WHEN next = '' OR next ~ '^[A-Z][A-Z ,/&]{3,40}:' THEN E'\n'  -- a paragraph, or a section's label
-            WHEN next ~ '^[A-Z]' AND (right(line, 1) IN ('.', '?', '!') AND right(line, 3) <> 'St.' OR length(line) > widest_page) THEN E'\n'
+            WHEN next ~ '^[A-Z]' AND (right(line, 1) IN ('.', '?', '!') AND right(line, 3) <> 'St.'
+                                      OR greatest(length(line), length(next)) > widest_page) THEN E'\n'
             ELSE ' ' END, '' ORDER BY place) FILTER (WHERE line <> '')
         FROM (SELECT *, lead(line) OVER (ORDER BY place) AS next
               FROM string_to_table(content COLLATE "C", E'\n') WITH ORDINALITY l (line, place)) paired);
