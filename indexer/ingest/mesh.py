@@ -56,7 +56,7 @@ def store(
     )
     renewed = [row[0] for row in connection.execute(_NAMES, [kind]) if row not in names_before]
     if names_before:
-        connection.execute("DELETE FROM medline._name WHERE ui IN (SELECT unnest(%b::text[]))", [renewed])
+        connection.execute("CALL medline._forget_names(%b)", [renewed])
     connection.execute("CALL medline._index_names(%b)", [renewed])
     connection.execute("CALL medline._retire(%s, %s)", [file_id, kind])
     connection.execute("CALL medline._resolve_headings()")

@@ -12,7 +12,7 @@ RETURNS medline._passage
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 44 SET enable_seqscan = off SET enable_sort = off
 SET hnsw.iterative_scan = relaxed_order SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    how_many CONSTANT int := 40;  -- a hundred gained under 0.001 of micro-F; ef_search is just above it
+    how_many CONSTANT int := 40;  -- votes from a hundred gained under 0.001 of micro-F; ef_search is just above it
     least_weight CONSTANT float8 := 0.001;  -- so that the votes of the strangest neighbours still add up to 1
     encoding medline._encoding := medline._encode(model, reading, journal, year);
     topics halfvec := encoding.embedding;
@@ -46,7 +46,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._study_of IS 'Reads a text, once.';
 
--- The powers were chosen on a split of the training citations, among 1 to 8.
+-- The powers were chosen for micro-F on a split of the training citations.
 CREATE OR REPLACE FUNCTION medline._weighted(neighbours medline._neighbour[])
 RETURNS TABLE (pmid bigint, similarity float8, overlap float8, uis text[], closeness float8, likeness float8)
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

@@ -46,7 +46,7 @@ COMMENT ON FUNCTION medline._packed_terms IS
 
 CREATE TYPE medline._label_facts AS (
     ui text COLLATE "C", documents float8, named float8, rightly_named float8, reliability float8,
-    flagged float8, major float8, qualifiers float8, bias float8,
+    flagged float8, major float8, qualifiers float8, bias float8, topic_bias float8,
     modern_documents float8, modern_named float8, modern_rightly_named float8);
 COMMENT ON TYPE medline._label_facts IS
     'How many training citations carry a label, name it, do both, carry it with flags, and as a major topic, and its qualifiers.';

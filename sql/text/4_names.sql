@@ -64,3 +64,11 @@ BEGIN
     INSERT INTO medline._name SELECT * FROM unnest(fresh);
 END $$;
 COMMENT ON PROCEDURE medline._index_names IS 'Makes the names of these MeSH records findable in texts.';
+
+CREATE OR REPLACE PROCEDURE medline._forget_names(uis text[])
+LANGUAGE sql
+BEGIN ATOMIC
+    DELETE FROM medline._name WHERE ui IN (SELECT unnest(uis));
+    DELETE FROM medline._name_set WHERE ui IN (SELECT unnest(uis));
+END;
+COMMENT ON PROCEDURE medline._forget_names IS 'Takes the names of these MeSH records out of the index.';

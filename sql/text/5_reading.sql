@@ -89,7 +89,7 @@ COMMENT ON FUNCTION medline._sentence_at IS 'The sentence that holds a word.';
 CREATE OR REPLACE FUNCTION medline._read_passages(title text, body text) RETURNS medline._reading[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
-    longest_abstract CONSTANT int := 5000;  -- characters; one in a thousand of MEDLINE's is longer
+    longest_abstract CONSTANT int := 5000;  -- characters; hardly any of MEDLINE's is longer
     passage_size CONSTANT int := 2000;  -- that of a long abstract
 BEGIN
     IF coalesce(length(body), 0) <= longest_abstract THEN

@@ -87,7 +87,7 @@ part(
     required("documents", Integer, "Training citations that carry it."),
     required("bias", REAL, "Its classifier's score for an empty text."),
     required("reliability", REAL, "How often it was right when a text named it."),
-    optional("centre", HALFVEC(), "The mean direction of those citations in the space of topics."),
+    optional("centre", HALFVEC(), "Its vector in the space of topics."),
     required("by_era", ARRAY(REAL), "For each era, how much more it was used, and how much more often when named."),
     required("traits", VECTOR(), "The features of fusion that do not depend on the text."),
     required("qualifier_shares", JSONB, "How often it takes each qualifier."),

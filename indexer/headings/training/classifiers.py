@@ -29,7 +29,7 @@ class Classifiers(NamedTuple):
 
 
 def weights_to_keep(positives: int) -> int:
-    """Suggesting spends its time reading them. Keeping all gained under 0.001 of micro-F."""
+    """Suggesting spends much of its time reading them, and a rare label has few that matter."""
     return int(np.clip(45 * positives**0.6, 180, 4000))
 
 
@@ -87,7 +87,7 @@ def _fit_group(
             group.indices[span].astype(np.int32),
             np.where(group.data[span] == CARRIED, 1, -1).astype(np.float32),
         )
-        if positives := np.count_nonzero(signs > 0):
+        if positives := int(np.count_nonzero(signs > 0)):
             used, values, biases[label] = _svm(
                 features.indptr, features.indices, features.data, rows, signs, duals[span], seen, epochs, scratch
             )

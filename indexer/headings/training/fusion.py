@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPClassifier
 
@@ -20,11 +20,11 @@ from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats
 from indexer.headings.training.store import Draft
 
-# Beyond these numbers of citations, neither network got better on a split of the training citations.
+# Fewer citations than for headings, to save time: these networks have less to learn.
 _TITLES = 2500
 _QUALIFIED = 1200
 _BATCH = 50  # citations in a query
-# The rest was chosen on that split too, as the least work that came within 0.001 of the best micro-F.
+# Chosen for micro-F on a split of the training citations.
 _STEPS = 4500
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 25
 _LEARNING_RATE, _SETTLING_RATE, _SETTLING_EPOCHS = 0.01, 0.001, 2  # small last steps settle the calibration
@@ -49,12 +49,12 @@ class TrainingSet:
 
     evidence: list[Floats] = field(default_factory=list)
     answers: list[bool] = field(default_factory=list)
-    wanted: int = 0  # the true headings, those that were no candidates too
+    wanted: list[int] = field(default_factory=list)  # each text's true labels, those that were no candidates too
 
     def add(self, evidence: Floats, candidates: list[str], truth: set[str]) -> None:
         self.evidence.append(evidence)
         self.answers += [candidate in truth for candidate in candidates]
-        self.wanted += len(truth)
+        self.wanted.append(len(truth))
 
 
 class Network(NamedTuple):
@@ -112,10 +112,29 @@ def _requests(corpus: Corpus, first: int) -> Iterator[_Request]:
 
 
 def fit_all(sets: dict[Purpose, TrainingSet], seed: int) -> dict[Purpose, Network]:
-    return {purpose: fit(examples, seed) for purpose, examples in sets.items() if len(examples.answers) > 1}
+    networks = {}
+    for purpose, examples in sets.items():
+        if len(examples.answers) > 1:
+            units, output = fit(examples, seed)
+            cut_for = _less_familiar_half(examples) if purpose is Purpose.HEADING else examples
+            networks[purpose] = Network(units, output, best_f(cut_for, units, output) / 2)
+    return networks
 
 
-def fit(examples: TrainingSet, seed: int) -> Network:
+def _less_familiar_half(examples: TrainingSet) -> TrainingSet:
+    """Users' texts are further from the training citations than those are from each other, and need a lower cut-off."""
+    column = [feature.name for feature in scripts.features().of_headings()].index("best_overlap")
+    overlaps = np.array([evidence[0, column] for evidence in examples.evidence])
+    is_chosen = overlaps <= np.median(overlaps)
+    return TrainingSet(
+        list(compress(examples.evidence, is_chosen)),
+        list(compress(examples.answers, np.repeat(is_chosen, list(map(len, examples.evidence))))),
+        list(compress(examples.wanted, is_chosen)),
+    )
+
+
+def fit(examples: TrainingSet, seed: int) -> tuple[Floats, Floats]:
+    """The weights of the hidden units, and of the output."""
     evidence, answers = np.vstack(examples.evidence), np.array(examples.answers)
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0)
     # A feature that hardly varies in training, such as the length of like texts, must not be magnified.
@@ -137,11 +156,11 @@ def fit(examples: TrainingSet, seed: int) -> Network:
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     units = hidden.T * scale
     units[:, 0] = hidden_bias - units @ mean  # standardising becomes part of the weights
-    threshold = best_f(network.predict_proba(standard)[:, 1], answers, examples.wanted) / 2
-    return Network(units, np.append(output, output_bias), threshold)
+    return units, np.append(output, output_bias)
 
 
-def best_f(scores: Floats, answers: NDArray[np.bool_], wanted: int) -> float:
-    """The best F of any cut-off. For true probabilities, that cut-off is half of it."""
-    hits = np.cumsum(answers[np.argsort(-scores)])
-    return float((2 * hits / (np.arange(1, len(hits) + 1) + wanted)).max())
+def best_f(examples: TrainingSet, units: Floats, output: Floats) -> float:
+    """A network's best F at any cut-off. For true probabilities, that cut-off is half of it."""
+    scores = np.maximum(np.vstack(examples.evidence) @ units.T, 0) @ output[:-1]
+    hits = np.cumsum(np.array(examples.answers)[np.argsort(-scores)])
+    return float((2 * hits / (np.arange(1, len(hits) + 1) + sum(examples.wanted))).max())

@@ -20,7 +20,7 @@ _SAMPLE = 60_000  # citations enough to fix the directions of a space
 _EXTRA_DIMENSIONS, _POWER_ITERATIONS = (
     40,
     2,
-)  # of the randomised SVD; the fewest that find the directions of an exact one
+)  # of the randomised SVD; gensim's 100 extra dimensions take longer
 Floats = NDArray[np.float32]
 
 
@@ -44,9 +44,7 @@ def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
     terms, idf = _commonest(
         corpus, corpus.is_content | np.isin(corpus.kinds, [TermKind.TITLE_WORD, TermKind.WHOLE_NAME])
     )
-    counts = corpus.counts[:, terms]
-    counts.data = np.digitize(counts.data, _COPIES_FROM).astype(np.float32)
-    weighted = unit_rows(counts @ sparse.diags_array(idf))
+    weighted = unit_rows(topic_counts(corpus, terms) @ sparse.diags_array(idf))
     known = min(known, _SAMPLE)
     carried = corpus.carried[:known, : corpus.descriptors]
     used = document_frequency(carried)
@@ -55,6 +53,13 @@ def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
     basis = basis[: len(terms)] / np.sqrt(strengths + 1e-3 * strengths[0], dtype=np.float32)
     basis = np.pad(basis, [(0, 0), (0, TOPICS - len(strengths))])
     return Space(terms, basis * idf[:, None], unit_rows(weighted @ basis))
+
+
+def topic_counts(corpus: Corpus, terms: NDArray[np.intp]) -> sparse.csr_array:
+    """How many times each citation adds the vectors of these terms."""
+    counts = corpus.counts[:, terms]
+    counts.data = np.digitize(counts.data, _COPIES_FROM).astype(np.float32)
+    return counts
 
 
 def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats]:

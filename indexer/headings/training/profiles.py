@@ -15,19 +15,20 @@ from indexer.db.vectors import halfvecs, sparsevecs, unpack, vectors
 from indexer.formats.kinds import Kind
 from indexer.headings.training.classifiers import Classifiers
 from indexer.headings.training.corpus import Corpus
-from indexer.headings.training.lsa import Floats, Space, document_frequency, unit_rows
+from indexer.headings.training.embedding import FIRST_BIAS, Embedding
+from indexer.headings.training.lsa import Floats, Space, document_frequency
 from indexer.headings.training.terms import TermKind
 
 _USUAL_RELIABILITY = 0.3  # about the share of all mentions that are right; it counts as one mention of each label
 _ERA_SMOOTHING = 2  # mentions, at the label's overall reliability, that are added to those of each era
 _MODERN_FROM = 1990  # older citations follow other habits, and lack many of today's descriptors
 _CUES = 3  # for a term, as medline._encode has them
-_LEAST_CUE = 2  # which leaves out the weaker half, and so half the work of adding them up
+_LEAST_CUE = 2  # which leaves out the weakest two in five of a text's, and the work of adding them up
 _KEY_TERMS = 150  # enough that an abstract on a label has five of them
 
 
 def labels(
-    database: Database, corpus: Corpus, known: int, classifiers: Classifiers, term_weights: Floats, topics: Floats
+    database: Database, corpus: Corpus, known: int, classifiers: Classifiers, term_weights: Floats, embedding: Embedding
 ) -> Columns:
     """From the first `known` citations. A last row, with an empty UI, stands for descriptors yet to come."""
     carried, named = corpus.carried[:known], corpus.named[:known]
@@ -49,6 +50,7 @@ def labels(
         "major": _totals(corpus.major[:known]),
         "qualifiers": qualified.sum(axis=1),
         "bias": biases,
+        "topic_bias": np.append(embedding.label_biases, FIRST_BIAS),
         "modern_documents": _totals(carried[modern]),
         "modern_named": _totals(named[modern]),
         "modern_rightly_named": _totals((carried * named)[modern]),
@@ -58,7 +60,7 @@ def labels(
         "documents": documents.tolist(),
         "bias": biases.tolist(),
         "reliability": reliability.tolist(),
-        "centre": _or_null(unit_rows(np.vstack([carried.T @ topics[:known], 0 * topics[0]]))),
+        "centre": _or_null(np.pad(embedding.label_vectors, [(0, 1), (0, 0)])),
         "by_era": _by_era(corpus, known, reliability).tolist(),
         "traits": vectors(_traits(database, {"ui": uis} | {name: values.tolist() for name, values in facts.items()})),
         "qualifier_shares": _by_ui(shares, corpus),
@@ -123,7 +125,9 @@ def _cues(
     strong = strong[np.argsort(-strength[strong])]
     cues: dict[int, list[Any]] = defaultdict(list)
     strengths: dict[int, list[float]] = defaultdict(list)
-    for term, label, value in zip(*(part[strong].tolist() for part in (entries.col, entries.row, strength)), strict=True):
+    for term, label, value in zip(
+        *(part[strong].tolist() for part in (entries.col, entries.row, strength)), strict=True
+    ):
         cues[term].append(corpus.labels[label].ui)
         strengths[term].append(value)
     return (

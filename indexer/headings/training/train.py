@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from psycopg import sql
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from indexer import parallel, progress
@@ -10,15 +11,15 @@ from indexer.db import partitions, recipes
 from indexer.db.connection import Database, Lock
 from indexer.db.copy import table
 from indexer.db.recipes import Part
-from indexer.db.vectors import vectors
 from indexer.errors import InputError
 from indexer.headings.serving import refresh
 from indexer.headings.settings import Training
 from indexer.headings.training import classifiers, corpus, fusion, hard_negatives, lsa, paper, profiles, store
+from indexer.headings.training.embedding import Embedding
 from indexer.headings.training.fusion import Purpose
 from indexer.parallel.executors import Threads
 
-FUSION_CITATIONS = 6000  # or a quarter of all; more taught fusion nothing new
+FUSION_CITATIONS = 6000  # or a quarter of all; asking for their evidence is a fifth of the time of training
 _FIRST_EPOCHS, _LAST_EPOCHS = 6, 4  # of the classifiers; the second fit starts from the first
 
 
@@ -58,49 +59,33 @@ def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Trai
     with progress.step("Fitting LSA"):
         topics = lsa.of_topics(sample, known, training.dimensions, training.seed)
         weights, features = classifiers.weigh(sample)
-    pool = beside.submit(
-        _add_terms_and_pool,
-        draft,
-        sample,
-        weights,
-        topics,
-        profiles.examples(sample, features, topics.document_vectors),
-    )
     with progress.step("Finding hard negatives"):
-        trainer = classifiers.Trainer(features, hard_negatives.candidates(sample, topics.document_vectors))
+        plausible = hard_negatives.candidates(sample, topics.document_vectors)
+    tuning = beside.submit(Embedding, sample, topics, plausible, known, training.seed)
+    pool = beside.submit(lambda: _add_pool(draft, sample, features, tuning.result().space))
+    trainer = classifiers.Trainer(features, plausible)
 
-    def learn_labels(citations: int, epochs: int) -> None:
+    def learn_labels(citations: int, epochs: int) -> classifiers.Classifiers:
         with progress.step(f"Training classifiers on {citations:,} citations"):
             fitted = trainer.fit(citations, epochs)
-            draft.add(
-                "_label", profiles.labels(draft.database, sample, citations, fitted, weights, topics.document_vectors)
-            )
+            draft.add("_label", profiles.labels(draft.database, sample, citations, fitted, weights, tuning.result()))
             draft.add("_journal", profiles.journals(sample, citations))
+        return fitted
 
-    learn_labels(known, _FIRST_EPOCHS)
-    with progress.step("Indexing neighbours"):
+    fitted = learn_labels(known, _FIRST_EPOCHS)
+    with progress.step("Storing terms and neighbours"):
+        draft.add("_term", profiles.terms(sample, weights, tuning.result().space, fitted))
         pool.result()
     networks = beside.submit(_add_networks, draft, fusion.gather(draft, sample, known), training.seed)
+    tuning.result().learn_the_rest(known)
     learn_labels(total, _LAST_EPOCHS)
     with progress.step("Fitting fusion"):
         networks.result()
 
 
-def _add_terms_and_pool(
-    draft: store.Draft, sample: corpus.Corpus, weights: lsa.Floats, topics: lsa.Space, examples: partitions.Columns
-) -> None:
-    topic = dict(zip(topics.terms.tolist(), vectors(topics.term_vectors), strict=True))
-    draft.add(
-        "_term",
-        {
-            "key": sample.keys.tolist(),
-            "feature": range(1, len(weights) + 1),
-            "weight": weights.tolist(),
-            "topic": map(topic.get, range(len(weights))),
-        },
-    )
+def _add_pool(draft: store.Draft, sample: corpus.Corpus, features: sparse.csr_array, topics: lsa.Space) -> None:
     pool = draft.partition("_example")
-    pool.write(examples)
+    pool.write(profiles.examples(sample, features, topics.document_vectors))
     store.attach_vectors(pool, "embedding")
 
 
