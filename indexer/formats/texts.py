@@ -14,6 +14,10 @@ from indexer.formats.source import Format, Source, opened
 # What exports call each field, most telling first. The short names are the tags of RIS and of Ovid.
 _PMID = "pmid pubmedid medlinepmid pm"
 _SPREADSHEET_MARKS = re.compile(r"\.0$|[,.\s](?=\d{3})")  # as in 123.0 and 1,234
+_LONGEST_TITLE, _NARROWEST_PAGE, _WIDEST_PAGE = 300, 40, 200  # characters
+_LABEL = re.compile(r"(?:(?P<abstract>abstract|summary|background|introduction)|title)[ \t]*(?::|\.?\n|\.?$)", re.I)
+_UNFINISHED = re.compile(r"(?:[-,;:(]|\b(?:a|an|the|of|in|on|at|to|by|for|from|with|and|or|is|are|was|were|that))$")
+_SENTENCE_END = re.compile(r"[a-z]{3}\.(?:\s+[A-Z]|$)")
 COLUMNS = {
     "id": f"id recordid documentid key {_PMID} eid pui embaseaccessionid ui an accessionnumber".split(),
     "title": ["title", "articletitle", "documenttitle", "primarytitle", "ti", "t1", "originaltitle"],
@@ -54,9 +58,31 @@ def verbatim(path: Path, name: str | None = None) -> Iterator[tuple[str | None, 
 
 
 def from_plain(content: str) -> Text:
-    """A first line that stands alone is taken for the title, and so is a whole text of a title's length."""
-    first, _, rest = content.strip().replace("\0", " ").replace("\r", "\n").partition("\n")
-    return Text(first, rest.strip() or None) if len(first) <= 300 else Text(None, f"{first}\n{rest}".strip())
+    """The first lines are the title if they stand apart from the rest, and so is a whole text of a title's length."""
+    content = content.replace("\0", " ").replace("\r\n", "\n").replace("\r", "\n").strip()
+    if label := _LABEL.match(content):
+        content = content[label.end() :].strip() or content
+        if label["abstract"]:
+            return Text(None, content)
+    lines = content.split("\n")
+    ends = (n for n in range(1, len(lines)) if _ends_title(lines[n - 1].strip(), lines[n : n + 2]))
+    size = next(ends, len(lines))
+    title = "\n".join(lines[:size]).strip()
+    if len(title) > _LONGEST_TITLE or (size > 1 and _SENTENCE_END.search(title)):
+        return Text(None, content)
+    return Text(title, "\n".join(lines[size:]).strip() or None)
+
+
+def _ends_title(line: str, rest: list[str]) -> bool:
+    """Whether the line end after this line is the writer's, and not that of a page too narrow for the sentence."""
+    following = rest[0].strip()
+    if not following or line.endswith((".", "?", "!")) or _LABEL.match(following) or len(following) > _WIDEST_PAGE:
+        return True
+    if following[0].islower() or _UNFINISHED.search(line):
+        return False
+    # A capital may begin the body, or go on with a title, whose last line is short and ends no sentence.
+    is_last = len(rest) == 1 or not rest[1].strip()
+    return not (is_last and len(following) < len(line) > _NARROWEST_PAGE and not following.endswith("."))
 
 
 def from_citation(citation: Citation) -> Text:

@@ -13,12 +13,14 @@ from indexer import parallel
 from indexer.db.connection import Database
 from indexer.db.copy import array_of
 from indexer.errors import InputError
-from indexer.phrases import contexts
+from indexer.phrases import contexts, markup
 from indexer.phrases.keys import KeyTable
-from indexer.phrases.segments import Segmenter
+from indexer.phrases.segments import Segmented, Segmenter, Words, word_keys
 
 PUBMED_SEARCH = "https://pubmed.ncbi.nlm.nih.gov/?term=%22{}%22"
 _BATCH = 1000
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_TITLE_LINE = re.compile(r"\A.*\n(?=[A-Z][a-z]*\b)")  # a record is given as its title, a line end and its abstract
 
 
 class Mark(NamedTuple):
@@ -75,17 +77,39 @@ def mark(database: Database, texts: Iterable[str], paper: bool) -> Iterator[Mark
         yield from marked
 
 
+def _cleaned(database: Database, texts: list[str]) -> list[str]:
+    """As suggestions read them. One whose clean form cannot be traced back to it only loses its markup."""
+    given = [_TITLE_LINE.sub("\\g<0>\n", _UNSTORABLE.sub(".", text)) for text in texts]
+    rows = database.rows("SELECT nullif(medline._clean(text), text) FROM unnest(%b::text[]) text", [given])
+    return [
+        clean if clean and markup.letters(clean) == markup.letters(plain) else plain
+        for (clean,), plain in zip(rows, map(markup.plain, texts), strict=True)
+    ]
+
+
+def _us_spelled(database: Database, segmented: Segmented) -> Words:
+    _, firsts, places = np.unique(segmented.words.keys, return_index=True, return_inverse=True)
+    vocabulary = " ".join(segmented.spelling.between(firsts, firsts))
+    [[spelled]] = database.rows("SELECT medline._us_spelled(%s || ' ')", [vocabulary])
+    return segmented.words._replace(keys=word_keys(spelled.split())[places])
+
+
 def _mark_batch(database: Database, segmenter: Segmenter, texts: list[str]) -> list[Marked]:
     """In each segment the best phrase of each length is marked, unless it overlaps a longer one."""
-    _, words, runs = segmenter(texts)
+    segmented = segmenter(texts, _cleaned(database, texts))
+    _, words, runs = segmented
+    us_keys = segmenter.runs(_us_spelled(database, segmented)).keys
+    wanted = np.concatenate([runs.keys[runs.lasts > runs.firsts], us_keys[us_keys != runs.keys]])
     with database.connection() as connection:
         kept = connection.execute(
             f"""SELECT key, phrase, {"composite" if segmenter.paper else "score"} FROM medline._ranked_phrase
                 WHERE {"kept" if segmenter.paper else "listed"} AND key = ANY(%s::bigint[]) ORDER BY key""",
-            [array_of(np.unique(runs.keys[runs.lasts > runs.firsts]).tolist())],
+            [array_of(np.unique(wanted).tolist())],
             prepare=False,
         ).fetchall()
-    places = KeyTable(np.array([key for key, _, _ in kept], np.int64)).find(runs.keys)
+    table = KeyTable(np.array([key for key, _, _ in kept], np.int64))
+    as_written = table.find(runs.keys)
+    places = np.where(as_written >= 0, as_written, table.find(us_keys))
     firsts, lasts, places = (column[places >= 0] for column in (runs.firsts, runs.lasts, places))
     segments = contexts.boundaries(words).cumsum()[firsts]
     order = np.lexsort((-np.array([score for _, _, score in kept])[places], firsts - lasts))

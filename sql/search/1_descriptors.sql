@@ -20,7 +20,7 @@ COMMENT ON FUNCTION medline._descriptor_named IS 'The descriptor with this name,
 CREATE OR REPLACE FUNCTION medline._trigrams(content text) RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ARRAY(SELECT DISTINCT substr('  ' || word || ' ', generate_series(1, length(word) + 1), 3)
-    FROM unnest(medline._split(medline._us_text(content))) word);
+    FROM unnest(medline._tokens(content)) word);
 COMMENT ON FUNCTION medline._trigrams IS 'The runs of three letters in the words of a text.';
 
 CREATE OR REPLACE FUNCTION medline._shared_words(query text, term text) RETURNS numeric
@@ -48,7 +48,7 @@ DECLARE
     exact text := coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(wanted)), medline._descriptor_named(wanted));
     inexact CONSTANT numeric := 0.99;  -- the best score of anything else
     tokens text[] := medline._tokens(wanted);
-    trigrams text[] := medline._trigrams(wanted);
+    trigrams text[] := medline._trigrams(medline._us_text(wanted));
     -- A short word may have lost both its stubs, and a long query may have a word too many, so one need not match.
     likely tsquery := (
         WITH word AS (SELECT place, format('(%L | %L)', '<' || left(word, 3), right(word, 3) || '>') AS stubs,
@@ -66,7 +66,7 @@ BEGIN
                                 FROM unnest(medline._trigrams(term)) t) AS by_letters
         FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
         WHERE s.stubs @@ likely AND NOT retired AND length(term) BETWEEN length(wanted) * 0.45 AND length(wanted) * 1.5 + 10
-        ORDER BY by_letters DESC, ui, term LIMIT 100 + 10 * max_results::bigint
+        ORDER BY by_letters DESC, ui, term LIMIT 50 + 5 * max_results::bigint
     ), matched AS (
         SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score
         FROM medline.descriptor WHERE ui = exact
@@ -74,11 +74,13 @@ BEGIN
         SELECT ui, name, name, inexact FROM medline.descriptor WHERE ui = ANY (ARRAY(
             SELECT medline._descriptor_named(array_to_string(tokens[:n], ' ') || array_to_string(tokens[n + 1:], ' '))
             FROM generate_series(1, least(cardinality(tokens), 8) - 1) n))
-        UNION ALL  -- whole words count twice as much as letters
-        SELECT ui, name, term, inexact * (2 * medline._shared_words(wanted, term) + by_letters) / 3 FROM alike WHERE by_letters >= 0.4
+        UNION ALL  -- whole words count twice as much as letters, and the descriptor's own name settles a close call
+        SELECT ui, name, term,
+               inexact * (0.6 * medline._shared_words(wanted, term) + 0.3 * by_letters + 0.1 * medline._shared_words(wanted, name))
+        FROM alike WHERE by_letters >= 0.4
     )
     SELECT * FROM (SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real FROM matched ORDER BY ui, score DESC, term) best
-    ORDER BY score DESC, ui LIMIT max_results;
+    WHERE score >= 0.25 ORDER BY score DESC, ui LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.find_descriptors IS 'Descriptors by UI, name, entry term or a misspelling of one, best first.';
 

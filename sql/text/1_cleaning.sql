@@ -1,4 +1,4 @@
--- Undoing what web pages, publishers' XML and PDFs do to a text. A clean text passes a few quick tests, and is not touched.
+-- Undoing what web pages, publishers' XML and PDFs do to a text. A clean text passes one quick test, and is not touched.
 
 CREATE OR REPLACE FUNCTION medline._without_entities(content text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
@@ -45,6 +45,7 @@ BEGIN
             WHEN next IS NULL THEN ''
             WHEN next !~ '^[^\n]' OR piece ~ '(?:^|\s)$' THEN E'-\n'  -- a dash
             WHEN rest IN ('and', 'or', 'to') THEN '- '  -- pre- and postnatal
+            WHEN lower(start) = 'follow' AND rest = 'up' THEN '-'
             WHEN lower(start) = ANY (medline._compound_starts()) OR lower(rest) = ANY (medline._compound_ends()) THEN '-'
             WHEN start ~ '[^A-Z]$' AND rest ~ '^[^A-Z]' OR start || rest ~ '^[A-Z]{7,}$' THEN ''
             ELSE '-' END, '' ORDER BY place)
@@ -94,16 +95,19 @@ DECLARE
     cleaned text COLLATE "C" := content;
     swap text[];
 BEGIN
+    IF cleaned !~ '&[#A-Za-z]|<[A-Za-z/!?]|\r|[^.?!]\n|\n[^A-Z]|St\.\n|f[il] | ff|[\u00ad\u200b-\u200d\u2028\u2029\u2060\ufb00-\ufb06\ufeff]' THEN
+        RETURN cleaned;
+    END IF;
     IF cleaned LIKE '%&%;%' THEN
         cleaned := medline._without_entities(cleaned);
     END IF;
-    IF cleaned LIKE '%<%>%' AND cleaned ~ '<[A-Za-z/!?]' THEN
+    IF cleaned LIKE '%<%>%' THEN
         cleaned := medline._without_tags(cleaned);
     END IF;
     IF strpos(cleaned, E'\r') > 0 THEN
         cleaned := replace(replace(cleaned, E'\r\n', E'\n'), E'\r', E'\n');
     END IF;
-    IF octet_length(cleaned) > length(cleaned) AND cleaned ~ '[\u00ad\u200b-\u200d\u2028\u2029\u2060\ufb00-\ufb06\ufeff]' THEN
+    IF octet_length(cleaned) > length(cleaned) THEN
         cleaned := regexp_replace(cleaned, '\u00ad(?: *\n *)?|[\u200b-\u200d\u2060\ufeff]', '', 'g');  -- soft hyphens, and no width
         FOREACH swap SLICE 1 IN ARRAY ARRAY[
             ['ﬀ', 'ff'], ['ﬁ', 'fi'], ['ﬂ', 'fl'], ['ﬃ', 'ffi'], ['ﬄ', 'ffl'], ['ﬅ', 'st'], ['ﬆ', 'st'], [E'\u2028', E'\n'], [E'\u2029', E'\n\n']
@@ -111,7 +115,7 @@ BEGIN
             cleaned := replace(cleaned, swap[1], swap[2]);
         END LOOP;
     END IF;
-    IF strpos(cleaned, E'\n') > 0 AND cleaned ~ '[^.?!]\n|\n[^A-Z]|St\.\n' THEN
+    IF strpos(cleaned, E'\n') > 0 THEN
         cleaned := coalesce(medline._unwrapped(cleaned), '');
     END IF;
     IF strpos(cleaned, 'fi ') > 0 OR strpos(cleaned, 'fl ') > 0 OR strpos(cleaned, ' ff') > 0 THEN

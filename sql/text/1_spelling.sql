@@ -3,47 +3,50 @@
 CREATE OR REPLACE FUNCTION medline._us_spelled(lowered text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-    ise CONSTANT text := '([a-z]{2}[dghlmnrst]|[a-z]{2}ic|tiv)is(e[sdr]?\M|ers|ing|ation|abl|abil)';
-    -- A hint, a pattern and its replacement. Looking for the hint is ten times quicker than trying the pattern.
-    rules CONSTANT text[] := ARRAY[
-        ['haem ', '\mhaem ', 'heme '],
+    -- One pass finds the signs of a British spelling, and only their rules are tried. Each rule costs as much as that pass.
+    signs CONSTANT text := 'ae[mdstcvor]|oe(?:[dblotu]|s[ot]|a[ sl]|ic)|[a-z][bdgilmnpv]our|[eina]tre[ sd]|ibre|(?:ct)?is(?:e[ sdr]|ing|a[tb])'
+        '|lys(?:e|ing)|sulph|ogue|fence|icenc|gramme|[aio]lment|grey|ageing|minium|leuc|moul|artef|dgem|sello|quill|sceptic';
+    rules CONSTANT text[] := ARRAY[  -- a part of the sign, a pattern, and its replacement
+        ['aem', '\mhaem ', 'heme '],
         ['ae', 'ae(m[a-z]|d[aeio]|sth|stiv|tio|c[aeou]|sar|sium|v[aiou]|ol)', 'e\1'],
-        ['chimaer', 'chimaer', 'chimer'],
+        ['aer', 'chimaer', 'chimer'],
         ['oe', 'o+e(dem|soph|str[aiou]|a[sl]?\M|ic\M|li[ao]|b[aio])', 'e\1'],  -- o+, for gastrooesophageal
-        ['foet', 'foet', 'fet'],
-        ['omoeo', 'omoeo', 'omeo'],
-        ['manoeuvr', 'manoeuvre?', 'maneuver'],
+        ['oet', 'foet', 'fet'],
+        ['oeo', 'omoeo', 'omeo'],
+        ['oeu', 'manoeuvre?', 'maneuver'],
         ['our', '([a-z][bdgimnpv]|[aor]l)our(\M|[sflhe]|[aiy][a-z]*\M)', '\1or\2'],
-        ['centre', 'centr(?:e(s?)|(ed))\M', 'center\1\2'],
-        ['metre', 'metre(s?)\M', 'meter\1'],
-        ['itre', 'itre(s?)\M', 'iter\1'],
+        ['tre', '(cen|me|i|thea)tre(s?)\M', '\1ter\2'],
+        ['tred', 'centred', 'centered'],
         ['ibre', 'ibre', 'iber'],
-        ['theatre', 'theatre', 'theater'],
-        ['ise ', ise, '\1iz\2'], ['ised', ise, '\1iz\2'], ['ises', ise, '\1iz\2'], ['iser', ise, '\1iz\2'],
-        ['ising', ise, '\1iz\2'], ['isation', ise, '\1iz\2'], ['isab', ise, '\1iz\2'],
-        ['lyse', '([a-z]{2})lys(e[sdr]?|ers)\M', '\1lyz\2'],
-        ['lysing', '([a-z]{2})lysing', '\1lyzing'],
+        ['ctis', 'practis', 'practic'],
+        ['is', '([a-z]{2}[dghlmnrst]|[a-z]{2}ic|tiv)is(e[sdr]?\M|ers|ing|ation|abl|abil)', '\1iz\2'],
+        ['lys', '([a-z]{2})lys(e[sdr]?|ers|ing)\M', '\1lyz\2'],
         ['sulph', 'sulph', 'sulf'],
         ['ogue', '([lg]og)ue(s?)\M', '\1\2'],
         ['fence', '(de|of)fence', '\1fense'],
-        ['licenc', 'licenc', 'licens'],
-        ['practis', 'practis', 'practic'],
+        ['cenc', 'licenc', 'licens'],
         ['gramme', 'gramme(s?)\M', 'gram\1'],
-        ['counsell', 'counsell', 'counsel'],
-        ['tranquill', 'tranquill', 'tranquil'],
         ['lment', '(enro|fulfi|insta)lment', '\1llment'],
         ['grey', '\mgrey(\M|i|s)', 'gray\1'],
         ['ageing', 'ageing', 'aging'],
-        ['aluminium', 'aluminium', 'aluminum'],
+        ['minium', 'aluminium', 'aluminum'],
         ['leuc', 'leuc(o|em|ap)', 'leuk\1'],
         ['moul', 'moul([dt])', 'mol\1'],
-        ['artefact', 'artefact', 'artifact'],
-        ['judgement', 'judgement', 'judgment']];
+        ['artef', 'artefact', 'artifact'],
+        ['dgem', 'judgement', 'judgment'],
+        ['sello', 'counsellor', 'counselor'],
+        ['quill', 'tranquill', 'tranquil'],
+        ['scep', 'sceptic', 'skeptic']];
     spelled text COLLATE "C" := lowered;
+    seen text COLLATE "C";
     rule text[];
 BEGIN
+    seen := (SELECT string_agg(sign[1], '|') FROM regexp_matches(spelled, signs, 'g') sign);
+    IF seen IS NULL THEN
+        RETURN spelled;
+    END IF;
     FOREACH rule SLICE 1 IN ARRAY rules LOOP
-        IF strpos(spelled, rule[1]) > 0 THEN
+        IF strpos(seen, rule[1]) > 0 THEN
             spelled := regexp_replace(spelled, rule[2], rule[3], 'g');
         END IF;
     END LOOP;

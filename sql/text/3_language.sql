@@ -46,7 +46,8 @@ DECLARE
         '|[oe]go|ykh|ikh|ych|ii|iia|[oe]i|aia|nie|ej|cj[aei]|osti?|ami|ym|ni|ke|ki|ka|ov|ow[aey]|ingen|ningar|ssa)$';
     english_ending CONSTANT text := '(?:[^u]ng|ed|[^y]y|ic|ics|[^e]al|ous|ness|sh|th|ism|ar|ive|ers?|ght)$|wh|ee[dnpt]|ea[dlst]|oo[dlkt]';
     least_evidence CONSTANT int := 2;
-    sample text COLLATE "C" := left(content, 1500);
+    -- Of a long text, the start and the middle: a thesis may open with a summary in another language.
+    sample text COLLATE "C" := left(content, 750) || ' ' || substr(content, greatest(length(content) / 2, 751), 750);
     latin int := length(regexp_replace(sample, '[^A-Za-z]+', '', 'g'));
     -- All alphabets but Latin, and Greek only in words, since its letters are also symbols.
     other int := length(array_to_string(ARRAY(SELECT (regexp_matches(sample,

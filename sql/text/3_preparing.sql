@@ -11,7 +11,7 @@ LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     cleaned text := medline._clean(medline._unlabelled(content));  -- while the label still has its own line
 BEGIN
-    IF strpos(content, '<') > 0 THEN  -- tags may have hidden it
+    IF cleaned <> content THEN  -- tags may have hidden it
         cleaned := medline._unlabelled(cleaned);
     END IF;
     RETURN nullif(btrim(cleaned, E' \t\n'), '');
@@ -23,6 +23,7 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     most_characters CONSTANT int := 2000000;
     longest_title CONSTANT int := 500;
+    longest_abstract CONSTANT int := 3000;  -- bytes; a longer text may well quote some English
     size bigint := coalesce(length(given_title), 0) + coalesce(length(given_abstract), 0);
     title_language text;
     body_language text;
@@ -47,7 +48,7 @@ BEGIN
     IF NOT lower(title COLLATE "C") LIKE ANY ('{% of %,% and %,% the %,the %,% with %,% for %,% from %,% by %,% after %,% as %,%ized %,%ated %}') THEN
         title_language := medline._foreign_language(title);
     END IF;
-    IF NOT left(body, 1500) COLLATE "C" LIKE ALL ('{% the %,% of %,% and %}') THEN
+    IF NOT body COLLATE "C" LIKE ALL ('{% the %,% of %,% and %}') OR octet_length(body) > longest_abstract THEN
         body_language := medline._foreign_language(body);
     END IF;
     IF title_language IS NULL AND body_language IS NULL THEN
