@@ -3,9 +3,9 @@
 CREATE OR REPLACE FUNCTION medline._us_spelled(lowered text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-    -- One pass finds the signs of a British spelling, and only their rules are tried. Each rule costs as much as that pass.
-    signs CONSTANT text := 'ae[mdstcvor]|oe(?:[dblotu]|s[ot]|a[ sl]|ic)|[a-z][bdgilmnpv]our|[eina]tre[ sd]|ibre|(?:ct)?is(?:e[ sdr]|ing|a[tb])'
-        '|lys(?:e|ing)|sulph|ogue|fence|icenc|gramme|[aio]lment|grey|ageing|minium|leuc|moul|artef|dgem|sello|quill|sceptic';
+    -- Signs of a British spelling are looked for first, and only their rules are tried. Two short patterns beat a long one.
+    common_signs CONSTANT text := '[ao]e[a-z]|[bdgilmnpv]our|[tb]re[ sd]|[iy]s(?:e[ sdr]|ing|a[tb])';
+    rare_signs CONSTANT text := 'lph|ogu|[fc]enc|amme|lme|rey|gei|miniu|euc|moul|tef|dgem|ctis|ello|scep';
     rules CONSTANT text[] := ARRAY[  -- a part of the sign, a pattern, and its replacement
         ['aem', '\mhaem ', 'heme '],
         ['ae', 'ae(m[a-z]|d[aeio]|sth|stiv|tio|c[aeou]|sar|sium|v[aiou]|ol)', 'e\1'],
@@ -17,31 +17,31 @@ DECLARE
         ['our', '([a-z][bdgimnpv]|[aor]l)our(\M|[sflhe]|[aiy][a-z]*\M)', '\1or\2'],
         ['tre', '(cen|me|i|thea)tre(s?)\M', '\1ter\2'],
         ['tred', 'centred', 'centered'],
-        ['ibre', 'ibre', 'iber'],
+        ['bre', 'ibre', 'iber'],
         ['ctis', 'practis', 'practic'],
         ['is', '([a-z]{2}[dghlmnrst]|[a-z]{2}ic|tiv)is(e[sdr]?\M|ers|ing|ation|abl|abil)', '\1iz\2'],
-        ['lys', '([a-z]{2})lys(e[sdr]?|ers|ing)\M', '\1lyz\2'],
-        ['sulph', 'sulph', 'sulf'],
-        ['ogue', '([lg]og)ue(s?)\M', '\1\2'],
-        ['fence', '(de|of)fence', '\1fense'],
+        ['ys', '([a-z]{2})lys(e[sdr]?|ers|ing)\M', '\1lyz\2'],
+        ['lph', 'sulph', 'sulf'],
+        ['ogu', '([lg]og)ue(s?)\M', '\1\2'],
+        ['fenc', '(de|of)fence', '\1fense'],
         ['cenc', 'licenc', 'licens'],
-        ['gramme', 'gramme(s?)\M', 'gram\1'],
-        ['lment', '(enro|fulfi|insta)lment', '\1llment'],
-        ['grey', '\mgrey(\M|i|s)', 'gray\1'],
-        ['ageing', 'ageing', 'aging'],
-        ['minium', 'aluminium', 'aluminum'],
-        ['leuc', 'leuc(o|em|ap)', 'leuk\1'],
+        ['amme', 'gramme(s?)\M', 'gram\1'],
+        ['lme', '(enro|fulfi|insta)lment', '\1llment'],
+        ['rey', '\mgrey(\M|i|s)', 'gray\1'],
+        ['gei', 'ageing', 'aging'],
+        ['miniu', 'aluminium', 'aluminum'],
+        ['euc', 'leuc(o|em|ap)', 'leuk\1'],
         ['moul', 'moul([dt])', 'mol\1'],
-        ['artef', 'artefact', 'artifact'],
+        ['tef', 'artefact', 'artifact'],
         ['dgem', 'judgement', 'judgment'],
-        ['sello', 'counsellor', 'counselor'],
-        ['quill', 'tranquill', 'tranquil'],
+        ['ello', 'counsellor', 'counselor'],
         ['scep', 'sceptic', 'skeptic']];
     spelled text COLLATE "C" := lowered;
     seen text COLLATE "C";
     rule text[];
 BEGIN
-    seen := (SELECT string_agg(sign[1], '|') FROM regexp_matches(spelled, signs, 'g') sign);
+    seen := (SELECT string_agg(sign[1], '|') FROM (SELECT regexp_matches(spelled, common_signs, 'g')
+                                                  UNION ALL SELECT regexp_matches(spelled, rare_signs, 'g')) s (sign));
     IF seen IS NULL THEN
         RETURN spelled;
     END IF;

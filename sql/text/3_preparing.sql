@@ -48,7 +48,8 @@ BEGIN
     IF NOT lower(title COLLATE "C") LIKE ANY ('{% of %,% and %,% the %,the %,% with %,% for %,% from %,% by %,% after %,% as %,%ized %,%ated %}') THEN
         title_language := medline._foreign_language(title);
     END IF;
-    IF NOT body COLLATE "C" LIKE ALL ('{% the %,% of %,% and %}') OR octet_length(body) > longest_abstract THEN
+    IF NOT (strpos(body COLLATE "C", ' the ') > 0 AND strpos(body COLLATE "C", ' of ') > 0
+            AND body COLLATE "C" LIKE ANY ('{% and %,% was %,% with %}')) OR octet_length(body) > longest_abstract THEN
         body_language := medline._foreign_language(body);
     END IF;
     IF title_language IS NULL AND body_language IS NULL THEN
