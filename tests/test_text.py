@@ -137,3 +137,8 @@ def test_descriptors_are_ranked_by_whole_words(index, tmp_path):
     assert index.sql(best, ["peptic ulcer disease"]) == [("Peptic Ulcer", False)]
     assert index.sql(best, ["gall bladder"]) == [("Gallbladder", False)]
     assert index.sql(best, ["leukaemia"]) == [("Leukemia", True)]
+
+
+@pytest.mark.parametrize("piece", ["in fl ammation ", "<p>the tumour &amp; of</p>", "fibro-\nsis and\n"])
+def test_a_long_text_is_cleaned_whole(index, piece):
+    assert words(index, piece * 20_000) == words(index, piece) * 20_000

@@ -83,9 +83,10 @@ BEGIN
         '|con|ef|suf|insuf|dif|coef|sul|myo|neuro|micro|immuno|bio) (f[il] )', '\1\2', 'gi');
     content := regexp_replace(content COLLATE "C", '\m([Ii]n) (fl (?:amm|uen|at|ux|ict|ect)|fi (?:ltr|nit))', '\1\2', 'g');
     content := regexp_replace(content COLLATE "C", '([A-Za-z]) (ff[il]?) ([a-z])', '\1\2\3', 'g');
-    -- Few words end so: Wi-Fi, sci-fi, femtolitres, fluid ounces and fl/fl mice.
+    -- Few words end so: Wi-Fi, sci-fi, femtolitres, fluid ounces and fl/fl mice. Looking behind would take quadratic time.
     RETURN regexp_replace(content COLLATE "C",
-        '((?<![Ww]i|[Ww]i-|[Ss]ci-|[Hh]i-)fi(?= [a-z])|(?<!/|[0-9] ?)fl(?= [aeiouy])) (?!(?:and|or|in|of|is|oz|at|as)\M)', '\1', 'g');
+        '((?:^|[^i-]|[^Ww]i|[^i]-|ti-)fi(?= [a-z])|(?:^|[^/0-9 ]|[^0-9] )fl(?= [aeiouy])) (?!(?:and|or|in|of|is|oz|at|as)\M)',
+        '\1', 'g');
 END $$;
 COMMENT ON FUNCTION medline._ligatures_joined IS 'A text without the spaces that PDFs put around ligatures, as in "in fl ammation".';
 
