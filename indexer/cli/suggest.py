@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from indexer.cli.options import DatabaseUrl, MethodOption, Scheduler, open_index, readable
-from indexer.cli.output import show
+from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats import export
 from indexer.formats.export import Layout
@@ -35,6 +35,9 @@ def suggest(
     method: MethodOption = Method.RANKED,
     explain: Annotated[bool, typer.Option("--explain", help="Give the evidence for each heading.")] = False,
     subheadings: Annotated[bool, typer.Option("--subheadings", help="Add them, and supplementary concepts.")] = False,
+    any_language: Annotated[
+        bool, typer.Option("--any-language", help="Also read texts that do not seem to be in English.")
+    ] = False,
     limit: Annotated[int | None, typer.Option(help="Most headings for a text.")] = None,
     threshold: Annotated[float | None, typer.Option(help="Least score. By default the model decides.")] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Connections to use. By default one for each core.")] = None,
@@ -58,17 +61,28 @@ def suggest(
             threshold=threshold,
             explain=explain,
             subheadings=subheadings,
+            any_language=any_language,
             jobs=jobs,
             replicas=replica or (),
         )
+        answers = _saying_notes(answers)
         if output is Output.BIOASQ:
             print(export.to_json({"documents": list(map(_submission, answers))}))
         elif output in (Output.JSON, Output.JSONL):
             export.write_json(sys.stdout, (answer.as_json() for answer in answers), Layout(output))
         else:
-            columns = ["id", "ui", "name", "score"] + ["major"] * (method is Method.RANKED)
-            columns += ["qualifiers"] * subheadings + ["neighbours", "sentence", "words"] * explain
+            columns = ["id", "ui", "name", "score"]
+            columns += ["major"] if method is Method.RANKED else []
+            columns += ["qualifiers"] if subheadings else []
+            columns += ["neighbours", "sentence", "words"] if explain else []
             show(columns, ([row.get(column) for column in columns] for row in _rows(answers)), Layout(output))
+
+
+def _saying_notes(answers: Iterable["Suggestions"]) -> Iterator["Suggestions"]:
+    for answer in answers:
+        if answer.note:
+            say(f"Record {answer.id}: {answer.note}")
+        yield answer
 
 
 def _submission(answer: "Suggestions") -> dict[str, Any]:

@@ -34,13 +34,13 @@ _FILLED_TABLES = """
 
 def backup(file: Path, url: str) -> None:
     """Only the user can read the file. An earlier backup of that name is replaced once the new one is whole."""
-    if file.exists() and not _is_backup(file):
+    if file.exists() and not (file.is_file() and _is_backup(file)):
         raise InputError(f"{file} exists, and is not a backup; choose another name")
     if not file.parent.is_dir():
         raise InputError(f"{file}: there is no such folder")
     with clear_errors(), connect(url) as connection:
-        if not schema.exists(connection):
-            raise DatabaseError("the database has no schema medline, so there is nothing to back up")
+        if not _holds_data(connection):  # with a wrong URL in cron, it would replace the last good backup
+            raise DatabaseError("the database holds no citations, MeSH or catalogues, so there is nothing to back up")
         scope = [] if _is_embedded(connection) else [_OUR_SCHEMA]
     target, environment = login(url)
     with tempfile.TemporaryDirectory(dir=file.parent, prefix=".backup-") as folder, progress.step("Backing up"):
@@ -74,6 +74,14 @@ def restore(file: Path, url: str) -> None:
 def _is_backup(file: Path) -> bool:
     with file.open("rb") as opened:
         return opened.read(len(_SIGNATURE)) == _SIGNATURE
+
+
+def _holds_data(connection: Connection) -> bool:
+    has_tables = connection.execute(
+        "SELECT FROM pg_tables WHERE schemaname = 'medline' AND tablename = '_file'"
+    ).rowcount
+    anything = "SELECT EXISTS (SELECT FROM medline._file UNION ALL SELECT FROM medline._record)"
+    return bool(has_tables and scalar(connection, anything))
 
 
 def _is_embedded(connection: Connection) -> bool:
@@ -126,7 +134,7 @@ def _preparation(connection: Connection) -> str:
         return ""
     for lock in Lock.LOAD, Lock.CATALOGUE:  # so that it stays without data
         connection.execute("SELECT pg_advisory_lock(%s, %s)", lock.key)
-    if scalar(connection, "SELECT EXISTS (SELECT FROM medline._file UNION ALL SELECT FROM medline._record)"):
+    if _holds_data(connection):
         raise DatabaseError(
             "this database already holds data, which a restore would replace; "
             "restore into a new database, or with another INDEXER_HOME"
@@ -182,6 +190,7 @@ def _transaction_in_psql(url: str) -> Iterator[IO[bytes]]:
         str(program("psql")),
         "--no-psqlrc",
         "--quiet",
+        "--echo-errors",
         "--set=ON_ERROR_STOP=1",
         f"--output={os.devnull}",
         target,
@@ -198,7 +207,15 @@ def _transaction_in_psql(url: str) -> Iterator[IO[bytes]]:
             process.stdin.write(b"COMMIT;\n")
         if process.wait():
             errors.seek(0)
-            raise DatabaseError(f"nothing was restored: {errors.read().strip()}")
+            raise DatabaseError(f"nothing was restored: {_cause(errors.read())}")
+
+
+def _cause(printed: str) -> str:
+    error, statement = (re.search(rf"{label}:  (.*)", printed) for label in ("ERROR", "STATEMENT"))
+    if not (error and statement):
+        return printed.strip()
+    advice = "; create that here first, and restore again" if error[1].endswith("does not exist") else ""
+    return f"{error[1]}, in `{statement[1]}`{advice}"
 
 
 def _run(name: str, *arguments: str | Path, env: dict[str, str] | None = None) -> str:

@@ -26,6 +26,8 @@ from indexer.errors import DatabaseError
 SERVICE_ACCOUNT = "medline-indexer"
 START_SECONDS = 600  # recovery after a crash replays up to max_wal_size of log
 _STATUS_LINE = 7  # of postmaster.pid, from 0
+# Each suggestion takes and frees a megabyte or two. Giving that back to the kernel each time costs a tenth of its time.
+_KEEP_FREED_MEMORY = f"glibc.malloc.trim_threshold={16 << 20}:glibc.malloc.mmap_threshold={4 << 20}"
 
 
 def home_folder() -> Path:
@@ -185,7 +187,7 @@ def _make_private_folder(path: Path) -> None:
 
 
 def _run(data: Path, name: str, *arguments: str, stdin: str = "") -> None:
-    environment = {"PATH": os.defpath, "PGDATA": str(data)}
+    environment = {"PATH": os.defpath, "PGDATA": str(data), "GLIBC_TUNABLES": _KEEP_FREED_MEMORY}
     identity: dict[str, Any] = {}
     if os.geteuid() == 0:
         account = _account()

@@ -51,7 +51,7 @@ RECIPES = {
         },
         uses_stemmer=False,
     ),
-    Part.PHRASES: Recipe(["_words"], modules=["phrases/segments.py"]),
+    Part.PHRASES: Recipe(["_words"], modules=["phrases/markup.py", "phrases/segments.py"]),
     Part.MODEL: Recipe(
         ["_index_names", "_fold", "_packed_terms", "_packed_traits", "_packed_evidence", "_probability"]
     ),

@@ -21,6 +21,7 @@ class Suggesting:
     threshold: float | None = None  # least score; by default the method's own
     explain: bool = False
     subheadings: bool = False  # and supplementary concepts
+    any_language: bool = False  # read a text that does not seem to be in English as if it were
     jobs: int | None = None  # connections; by default one for each core and server
     replicas: Sequence[str] = ()  # URLs of servers to ask in place of the index's own
 

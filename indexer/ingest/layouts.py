@@ -59,6 +59,13 @@ class Published:
         else:
             search.require_readable(search.failures)
             raise InputError("no file such as baseline/pubmed26n0001.xml.gz is listed there; check --from")
+        here = mirror.address("").rstrip("/")
+        if (
+            folders == ("",)
+            and here.endswith("/baseline")
+            and any((folder or "").rstrip("/") == here.removesuffix("baseline") + "updatefiles" for folder in used)
+        ):
+            raise InputError("earlier syncs also took files from updatefiles/ beside it; give --from the folder above")
         first = ledger.first_of_year(max(found))
         found = {place: found[place] for place in sorted(found) if place >= first}
         addresses = {folder: mirror.address(folder) for folder in folders}

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 
 from indexer.api import Index, Text
 from indexer.formats import conventions, texts
+from indexer.headings.serving.suggest import Heading
 from indexer.headings.settings import Method
 from indexer.web.common import MESH_URI, Reader, Storable
 
@@ -74,7 +75,7 @@ def project(project_id: str, index: Reader) -> dict[str, Any]:
 @router.post("/projects/{project_id}/suggest")
 def suggest(project_id: str, form: Annotated[SuggestForm, Form()], index: Reader) -> dict[str, Any]:
     metadata = {"title": form.metadata_title, "journal": form.metadata_journal, "year": form.metadata_year}
-    return {"results": _results(index, project_id, [Document(text=form.text, metadata=metadata)], form)[0]}
+    return _results(index, project_id, [Document(text=form.text, metadata=metadata)], form)[0]
 
 
 @router.post("/projects/{project_id}/suggest-batch")
@@ -83,8 +84,7 @@ def suggest_batch(
 ) -> list[dict[str, Any]]:
     results = _results(index, project_id, batch.documents, options)
     return [
-        {"document_id": document.document_id, "results": found}
-        for document, found in zip(batch.documents, results, strict=True)
+        {"document_id": document.document_id} | found for document, found in zip(batch.documents, results, strict=True)
     ]
 
 
@@ -94,7 +94,7 @@ def _known(project_id: str) -> tuple[Method, str]:
     return PROJECTS[project_id]
 
 
-def _results(index: Index, project_id: str, documents: list[Document], options: Options) -> list[list[dict[str, Any]]]:
+def _results(index: Index, project_id: str, documents: list[Document], options: Options) -> list[dict[str, Any]]:
     method, _ = _known(project_id)
     inputs = []
     for document in documents:
@@ -106,11 +106,16 @@ def _results(index: Index, project_id: str, documents: list[Document], options: 
         inputs, method=method, limit=options.limit, threshold=None if is_paper else options.threshold
     )
     return [
-        [
-            {"uri": MESH_URI + heading.ui, "label": heading.name, "notation": None, "score": score}
-            for heading in answer.headings
-            # Annif's scores lie between 0 and 1, and the paper's have no bound.
-            if (score := heading.score / (heading.score + 10) if is_paper else heading.score) >= options.threshold
-        ]
+        {"results": _hits(answer.headings, is_paper, options.threshold)}
+        | ({"note": answer.note} if answer.note else {})
         for answer in answers
+    ]
+
+
+def _hits(headings: list[Heading], is_paper: bool, threshold: float) -> list[dict[str, Any]]:
+    return [
+        {"uri": MESH_URI + heading.ui, "label": heading.name, "notation": None, "score": score}
+        for heading in headings
+        # Annif's scores lie between 0 and 1, and the paper's have no bound.
+        if (score := heading.score / (heading.score + 10) if is_paper else heading.score) >= threshold
     ]

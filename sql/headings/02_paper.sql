@@ -104,8 +104,12 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE COST 5000 ROWS 12
 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     model medline._model := medline._current();
-    query halfvec := medline._fold(model.id, medline._words(concat_ws(' ', title, abstract)));
+    prepared record := medline._prepare(title, abstract);
+    query halfvec := medline._fold(model.id, medline._stems(medline._spaced(concat(prepared.title, ' ', prepared.body, ' '))));
 BEGIN
+    IF prepared.note IS NOT NULL THEN
+        RAISE NOTICE '%', prepared.note;
+    END IF;
     RETURN QUERY
     WITH votes AS (
         SELECT ui, sum(similarity::float8) AS frequency

@@ -1,7 +1,7 @@
 -- A text as a model sees it. Training reads its terms from these same functions.
 
 CREATE TYPE medline._encoding AS (
-    features sparsevec, size float8, embedding halfvec, cues text[] COLLATE "C", cue_strengths float8[], journal text, year int);
+    features sparsevec, size float8, embedding halfvec, cues text[] COLLATE "C", cue_strengths real[], journal text, year int);
 COMMENT ON TYPE medline._encoding IS 'A text as a model sees it: its weighted terms, their length before scaling, its vector of topics, and the descriptors that its terms point to.';
 
 CREATE OR REPLACE FUNCTION medline._journal_key(journal text) RETURNS text
@@ -67,13 +67,15 @@ DECLARE
     features sparsevec;
     total vector;
     all_cues text[];
-    strengths float8[];
+    strengths real[];
 BEGIN
     -- pgvector cannot scale a vector, so a term that recurs adds its topics two or three times.
     SELECT format('{%s}/%s', string_agg(feature::text || ':' || (scale * weight * use)::int::text, ','), model.terms),
            sum(CASE WHEN n < 2 THEN topic WHEN n < 5 THEN topic + topic ELSE topic + topic + topic END),
            array_agg(cues) FILTER (WHERE cues IS NOT NULL),
-           array_agg(ARRAY[use * cue_strengths[1], use * cue_strengths[2], use * cue_strengths[3]]) FILTER (WHERE cues IS NOT NULL)
+           array_agg(CASE WHEN n = 1 THEN cue_strengths
+                          ELSE ARRAY[use * cue_strengths[1], use * cue_strengths[2], use * cue_strengths[3]]::real[] END)
+               FILTER (WHERE cues IS NOT NULL)
     INTO features, total, all_cues, strengths
     FROM (SELECT medline._key(term) AS key, count(*)::int AS n, 1 + ln(count(*)::float8) AS use
           FROM medline._terms(reading.content, reading.words, reading.title_words, reading.mentions, journal, year)

@@ -9,10 +9,10 @@ COMMENT ON TYPE medline._passage IS 'A text of up to an abstract''s length, or a
 CREATE OR REPLACE FUNCTION medline._passage_of(
     model medline._model, reading medline._reading, journal text, year int, exclude_pmid bigint)
 RETURNS medline._passage
-LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 44 SET enable_seqscan = off SET enable_sort = off
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET hnsw.ef_search = 36 SET enable_seqscan = off SET enable_sort = off
 SET hnsw.iterative_scan = relaxed_order SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    how_many CONSTANT int := 40;  -- votes from a hundred gained under 0.001 of micro-F; ef_search is just above it
+    how_many CONSTANT int := 32;  -- the votes of a hundred gained about 0.001 of micro-F; ef_search is just above it
     least_weight CONSTANT float8 := 0.001;  -- so that the votes of the strangest neighbours still add up to 1
     encoding medline._encoding := medline._encode(model, reading, journal, year);
     topics halfvec := encoding.embedding;

@@ -5,7 +5,7 @@ RETURNS TABLE (ui text, evidence vector)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
-    -- On a split of the training citations, 80 of the first kind gained nothing, and 45 lost 0.002 of micro-F.
+    -- On a split of the training citations, 80 that votes and cues point to gained nothing.
     most_pointed_to CONSTANT int := 60;
     worth_of_cues CONSTANT float8 := 0.15;  -- beside votes; twice as much did no better
     least_reliability CONSTANT float8 := 0.03;  -- of a name outside the title: texts are full of "Time" and "Role"
@@ -37,16 +37,14 @@ BEGIN
 
     RETURN QUERY
     WITH pointer AS (
-        SELECT unnest(uis) AS ui, closeness / all_closeness AS close_vote, likeness / all_likeness AS alike_vote, 0 AS cue
+        SELECT unnest(uis) AS ui, closeness / all_closeness AS close_vote, likeness / all_likeness AS alike_vote, 0::real AS cue
         FROM medline._weighted(neighbours)
         UNION ALL
         SELECT unnest(encoding.cues), 0, 0, unnest(encoding.cue_strengths)
     ), pointed_to AS (
         SELECT ui, sum(close_vote) AS close_votes, sum(alike_vote) AS alike_votes, sum(cue) / encoding.size AS cues
-        FROM pointer WHERE ui IS NOT NULL GROUP BY ui
-    ), ranked AS (
-        SELECT *, row_number() OVER (ORDER BY close_votes + alike_votes + worth_of_cues * cues DESC, ui) <= most_pointed_to AS is_ahead
-        FROM pointed_to
+        FROM pointer GROUP BY ui HAVING ui IS NOT NULL
+        ORDER BY sum(close_vote) + sum(alike_vote) + worth_of_cues * (sum(cue) / encoding.size) DESC, ui LIMIT most_pointed_to
     ), scattered AS (
         SELECT ui, {{ features scattered }} AS as_scattered FROM medline._scattered_names(words) GROUP BY ui
     ), mention AS (
@@ -60,9 +58,9 @@ BEGIN
         SELECT ui, {{ features mention }} AS as_named, bool_or(in_title) AS in_title FROM mention GROUP BY ui
     ), candidate AS (
         SELECT ui, coalesce(close_votes, 0) AS close_votes, coalesce(alike_votes, 0) AS alike_votes, cues, as_named, as_scattered,
-               coalesce((journal_counts -> ui)::float8, 0) AS in_journal, is_ahead OR in_title OR as_scattered IS NOT NULL AS is_sure
-        FROM ranked FULL JOIN (named FULL JOIN scattered USING (ui)) USING (ui)
-        WHERE is_ahead OR as_named IS NOT NULL OR as_scattered IS NOT NULL
+               coalesce((journal_counts -> ui)::float8, 0) AS in_journal,
+               cues IS NOT NULL OR in_title OR as_scattered IS NOT NULL AS is_sure
+        FROM pointed_to FULL JOIN (named FULL JOIN scattered USING (ui)) USING (ui)
         OFFSET 0
     )
     SELECT ui COLLATE "default",

@@ -81,6 +81,8 @@ BEGIN
     IF method = 'ranked' OR with_subheadings THEN
         study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
         note := study.note;
+    ELSE
+        note := (medline._prepare(title, abstract)).note;
     END IF;
     IF method = 'paper' THEN
         SELECT json_agg(h), array_agg(ROW(h.*, NULL, 1, NULL)::medline._scored) INTO headings, scored

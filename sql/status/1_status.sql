@@ -50,7 +50,8 @@ SELECT coalesce((SELECT total FROM medline._total WHERE item = 'documents'), 0) 
        coalesce((SELECT total FROM medline._total, medline.model WHERE item = '_stale'), 0) AS pending_vectors,
        (SELECT current_date - built_at::date FROM medline.phrase_build) AS phrases_age_days,
        (SELECT changes::real / greatest(documents, 1) FROM medline.phrase_build) AS phrases_changed_share,
-       coalesce((SELECT total FROM medline._total WHERE item = '_recount'), 0) AS pending_phrase_counts;
+       coalesce((SELECT total FROM medline._total WHERE item = '_recount'), 0) AS pending_phrase_counts,
+       ARRAY(SELECT part FROM medline._stale_part ORDER BY 1) AS awaiting_upgrade;
 COMMENT ON VIEW medline.status IS 'One row: what is stored, how far it lags, and what `update` has yet to do.';
 COMMENT ON COLUMN medline.status.documents IS 'Stored citations.';
 COMMENT ON COLUMN medline.status.indexed_documents IS 'Those with headings from NLM.';
@@ -65,3 +66,4 @@ COMMENT ON COLUMN medline.status.pending_vectors IS 'Citations whose vectors and
 COMMENT ON COLUMN medline.status.phrases_age_days IS 'Days since the phrase scores were built.';
 COMMENT ON COLUMN medline.status.phrases_changed_share IS 'Share of the texts that has changed since.';
 COMMENT ON COLUMN medline.status.pending_phrase_counts IS 'Citations whose phrases await `update`.';
+COMMENT ON COLUMN medline.status.awaiting_upgrade IS 'The parts that `indexer db upgrade` has yet to rebuild.';

@@ -77,9 +77,11 @@ def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> I
 
 def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Suggestions]:
     database, batch = task
-    rows = database.rows(
-        _ANSWERS, vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
-    )
+    parameters = vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
+    with (database.transaction if options.any_language else database.connection)() as connection:
+        if options.any_language:
+            connection.execute("SET LOCAL medline.any_language = on")
+        rows = connection.execute(_ANSWERS, parameters).fetchall()
     answers = []
     for text, (headings, pairs, concepts, threshold, note) in zip(batch, rows, strict=True):
         if options.subheadings:

@@ -20,6 +20,9 @@ SOFTNESS = 0.35  # 1 / 2C
 BIAS_FREEDOM = 0.1  # how freely the bias moves, where an ordinary SVM has 1
 BASE_FREEDOM, TYPICAL_FREEDOM = 0.3, 5  # the same for a term, and what is added for one in all of a label's citations
 _TYPICAL_RIGHT, _TYPICAL_WRONG = 3000, 500  # citations enough to tell which terms are typical
+_FEWEST_WEIGHTS, _MOST_WEIGHTS = 180, 3000
+_WEIGHTS_IN_ROW = 700  # more would be stored apart from the label's row, and take three times as long to read
+_COMMON_LABEL = 4000  # citations, from which a label, such as Female or Aged, is worth that
 _GROUP = 250  # labels in a task
 
 
@@ -30,7 +33,9 @@ class Classifiers(NamedTuple):
 
 def weights_to_keep(positives: int) -> int:
     """Suggesting spends much of its time reading them, and a rare label has few that matter."""
-    return int(np.clip(45 * positives**0.6, 180, 4000))
+    if positives >= _COMMON_LABEL:
+        return _MOST_WEIGHTS
+    return int(np.clip(45 * positives**0.6, _FEWEST_WEIGHTS, _WEIGHTS_IN_ROW))
 
 
 def weigh(corpus: Corpus) -> tuple[Floats, sparse.csr_array]:

@@ -11,7 +11,7 @@ from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats
 
 CARRIED = 2  # and 1 for a hard negative
-# A little wider than the candidates of a suggestion, so that a classifier has met all that it will be asked about.
+# About as a suggestion finds its candidates, so that a classifier has met the kind of text that it will be asked about.
 _NEIGHBOURS, _FEWEST_VOTES = 30, 0.025
 _SHARPNESS = 6  # as in medline._weighted
 _ROWS = 256  # whose similarities are worked out at once

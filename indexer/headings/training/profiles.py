@@ -24,7 +24,7 @@ _ERA_SMOOTHING = 2  # mentions, at the label's overall reliability, that are add
 _MODERN_FROM = 1990  # older citations follow other habits, and lack many of today's descriptors
 _CUES = 3  # for a term, as medline._encode has them
 _LEAST_CUE = 2  # which leaves out the weakest two in five of a text's, and the work of adding them up
-_KEY_TERMS = 150  # enough that an abstract on a label has five of them
+_KEY_TERMS = 100  # enough that an abstract on a label has five of them
 
 
 def labels(
@@ -132,7 +132,7 @@ def _cues(
         strengths[term].append(value)
     return (
         {term: (uis + [None] * _CUES)[:_CUES] for term, uis in cues.items()},
-        {term: values[:_CUES] for term, values in strengths.items()},
+        {term: (values + [0.0] * _CUES)[:_CUES] for term, values in strengths.items()},
     )
 
 
