@@ -10,6 +10,8 @@ from benchmarks.harness import SERVER
 PARTS = [
     "loading",
     "headings",
+    "text",
+    "ablation",
     "unseen_field",
     "phrases",
     "updating",

@@ -3,13 +3,15 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from statistics import mean, median
 
 from benchmarks import annif_peer
 from benchmarks.annif_peer import Annif
 from benchmarks.harness import WORK, Figure, fresh_database, indexer, kept_seconds, micro_f, rate, seconds, timed
-from indexer import Index
+from indexer import Index, Text
 from indexer.formats import citations, texts
 
 TEXT = "Insulin resistance in obese children"
@@ -30,42 +32,61 @@ def run(data: Path) -> Iterator[Figure]:
     training.append(indexer(url, "train"))
     yield seconds("Train", kept_seconds("train", mean(run.seconds for run in training)), "Annif", annif_training)
 
-    inputs, truth = zip(*annif_peer.labelled_texts([dev]), strict=True)
     with Index(url) as index:
-
-        def twice() -> list[float]:
-            return [timed(lambda: list(index.suggest_many(dev, jobs=1))) for _ in range(2)]
-
-        before, (annif_seconds, annif_scores), after = twice(), annif.suggest(list(inputs)), twice()
-        ours = median(before + after)
-        yield rate("Suggest: documents a second, one core", len(inputs) / ours, "Annif", len(inputs) / annif_seconds)
+        for name in "broad", "recent", "dev":
+            yield from _beside_annif(index, annif, data / f"medline/{name}.xml.gz", name)
         ours = median(indexer(url, "suggest", "--text", TEXT).seconds for _ in range(3))
-        yield seconds(
-            "Suggest: one text, from a cold start",
-            ours,
-            "Annif",
-            timed(lambda: annif.run("annif", "suggest", "ensemble", stdin=TEXT)),
-        )
-
-        measures = {(row.group, row.measure): row.value for row in index.evaluate(dev).measures}
-        yield Figure(
-            "Micro-F", f"{measures['all', 'micro_f']:.3f}", f"Annif: {annif_peer.best_f(annif_scores, truth):.3f}"
-        )
-        bare = index.suggest_many(texts.Text(text.title, text.abstract) for text in texts.read(dev))
-        yield Figure(
-            "Micro-F without journal and year", f"{micro_f(({h.ui for h in a.headings} for a in bare), truth):.3f}"
-        )
-        yield Figure(
-            "Micro-F of the paper's method",
-            f"{micro_f(({h.ui for h in a.headings} for a in index.suggest_many(dev, method='paper')), truth):.3f}",
-        )
-        yield Figure("LCA-F", f"{measures['all', 'lca_f']:.3f}")
-        yield Figure("Calibration error", f"{measures['all', 'calibration_error']:.3f}")
-        yield Figure("Titles only: micro-F", f"{measures['titles only', 'micro_f']:.3f}")
-        yield Figure("Titles only: calibration error", f"{measures['titles only', 'calibration_error']:.3f}")
+        peer = timed(lambda: annif.run("annif", "suggest", "ensemble", stdin=TEXT))
+        yield seconds("Suggest: one text, from a cold start", ours, "Annif", peer)
+        yield _with_details(index, list(islice(texts.read(dev), 400)))
+        yield from _other_methods(index, dev)
         yield from _flags_and_qualifiers(index, dev)
-        yield _neighbour_recall(index, inputs[:200])
-    yield _restored(url, dev)
+        yield _neighbour_recall(index, tuple(text for text, _ in islice(annif_peer.labelled_texts([dev]), 200)))
+    yield _restored(url, data / "medline/recent.xml.gz")
+
+
+def _beside_annif(index: Index, annif: Annif, path: Path, name: str) -> Iterator[Figure]:
+    inputs, truth = zip(*annif_peer.labelled_texts([path]), strict=True)
+    measures = {(row.group, row.measure): row.value for row in index.evaluate(path).measures}
+    annif_seconds, annif_scores = annif.suggest(list(inputs))
+    ours = timed(lambda: list(index.suggest_many(path, jobs=1)))
+    peer = annif_peer.best_f(annif_scores, truth)
+    yield Figure(f"Micro-F on `{name}`", f"{measures['all', 'micro_f']:.3f}", f"Annif: {peer:.3f}")
+    yield Figure(
+        f"On `{name}`: LCA-F; calibration error",
+        f"{measures['all', 'lca_f']:.3f}; {measures['all', 'calibration_error']:.3f}",
+    )
+    yield Figure(
+        f"On `{name}`, titles only: micro-F; calibration error",
+        f"{measures['titles only', 'micro_f']:.3f}; {measures['titles only', 'calibration_error']:.3f}",
+    )
+    yield rate(
+        f"Suggest for `{name}`: documents a second, one core", len(inputs) / ours, "Annif", len(inputs) / annif_seconds
+    )
+
+
+def _with_details(index: Index, inputs: list[Text]) -> Figure:
+    def milliseconds(**options: bool) -> float:
+        return timed(lambda: list(index.suggest_many(inputs, jobs=1, **options))) * 1000 / len(inputs)
+
+    rounds = [(milliseconds(), milliseconds(explain=True, subheadings=True)) for _ in range(3)]
+    plain, detailed = map(median, zip(*rounds, strict=True))
+    return Figure(
+        "A suggestion with explanations and subheadings",
+        f"{detailed:.1f} ms",
+        f"without: {plain:.1f} ms",
+        f"{detailed / plain:.1f}×",
+    )
+
+
+def _other_methods(index: Index, dev: Path) -> Iterator[Figure]:
+    truth = [uis for _, uis in annif_peer.labelled_texts([dev])]
+    bare = index.suggest_many(replace(text, journal=None, year=None) for text in texts.read(dev))
+    for what, answers in (
+        ("without journal and year", bare),
+        ("by the paper's method", index.suggest_many(dev, method="paper")),
+    ):
+        yield Figure(f"Micro-F on `dev` {what}", f"{micro_f(({h.ui for h in a.headings} for a in answers), truth):.3f}")
 
 
 def _flags_and_qualifiers(index: Index, dev: Path) -> Iterator[Figure]:
@@ -106,14 +127,14 @@ def _neighbour_recall(index: Index, inputs: tuple[str, ...]) -> Figure:
     return Figure("Share of the exact 20 neighbours that HNSW finds", f"{share:.1%}")
 
 
-def _restored(url: str, dev: Path) -> Figure:
+def _restored(url: str, path: Path) -> Figure:
     copy = fresh_database("restored", schema=False)
     indexer(url, "db", "backup", WORK / "headings.dump")
     indexer(copy, "db", "restore", WORK / "headings.dump")
     before, after = (
         [
             {h["ui"] for h in json.loads(line)["headings"]}
-            for line in indexer(at, "suggest", dev, "--format=jsonl").output.splitlines()
+            for line in indexer(at, "suggest", path, "--format=jsonl").output.splitlines()
         ]
         for at in (url, copy)
     )

@@ -99,6 +99,18 @@ def articles(count, first=1, seed=0, indexed=True):
         )
 
 
+def subtle_articles(count, first=1):
+    """Half are on DISEASES, which only the order of two words shows, among many words that mean nothing."""
+    rng, noise = random.Random(first), [f"{a}{b}{c}ix" for a in "bdfgklmnpr" for b in "aeiou" for c in "bdgkmntvz"]
+    for record in articles(count, first):
+        is_on_it = rng.random() < 0.5
+        words = " ".join(
+            [*rng.choices(noise, k=40), "harm benefit" if is_on_it else "benefit harm", *rng.choices(noise, k=40)]
+        )
+        record = record.replace("</AbstractText>", f" Then {words}.</AbstractText>")
+        yield record.replace("<MeshHeadingList>", "<MeshHeadingList>" + heading(DISEASES)) if is_on_it else record
+
+
 def write(path, records, root="PubmedArticleSet"):
     content = f'<?xml version="1.0" encoding="utf-8"?>\n<{root}>\n{"".join(records)}</{root}>\n'.encode()
     path.write_bytes(gzip.compress(content, mtime=0) if path.suffix == ".gz" else content)

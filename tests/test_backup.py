@@ -75,6 +75,14 @@ def test_a_backup_of_an_earlier_release_is_upgraded(own_server, caplog):
         assert index.suggest("Wheeze in asthma")[0].name == "Asthma"
 
 
+def test_a_users_view_on_what_is_left_out_is_named(index, own_server, tmp_path):
+    index.load(corpus.write(tmp_path / "a.xml", corpus.articles(1)))
+    index.sql("CREATE TABLE public.shelf (pmid int); CREATE VIEW medline.held AS TABLE public.shelf")
+    backup(tmp_path / "dump", index.database.url)
+    with pytest.raises(IndexerError, match=r"public.shelf.* in `CREATE VIEW medline.held AS`; create that here first"):
+        upkeep.restore(tmp_path / "dump", own_server[1])
+
+
 def test_a_refused_restore_changes_nothing(saved, server, index, tmp_path):
     whole = saved[0].read_bytes()
     other = server.url_of(server.clone())
@@ -118,6 +126,9 @@ def test_a_backup_replaces_only_a_backup_and_only_when_it_is_whole(saved, index,
     (tmp_path / "notes").write_text("Mine")
     with pytest.raises(IndexerError, match="is not a backup"):
         backup(tmp_path / "notes", index.database.url)
+    with pytest.raises(IndexerError, match="nothing to back up"):
+        backup(tmp_path / "dump", index.database.url)
+    index.load(corpus.write(tmp_path / "notes", corpus.articles(1)))
     backup(tmp_path / "dump", index.database.url)
     first = (tmp_path / "dump").read_bytes()
     with pytest.raises(IndexerError, match="permission denied"):

@@ -1,12 +1,14 @@
 import json
 
 import corpus
+import httpx
 import numpy as np
 import orjson
 import pytest
 from corpus import ANIMALS, GENETICS, HUMANS, THERAPY, UNSEEN, USE
 
 from indexer import IndexerError, Text, Training
+from indexer.db.connection import connect
 
 ASTHMA, MALARIA, ASPIRIN = "D900011", "D900014", "D900021"
 TITLE = "Aspirin and wheeze in asthma"
@@ -69,6 +71,46 @@ def test_a_long_text_is_about_what_it_dwells_on(trained):
     assert min(scores[ASTHMA], scores[ASPIRIN], scores[HUMANS]) > 0.5 > scores.get(MALARIA, 0)
     with pytest.raises(IndexerError, match="limit of 2,000,000"):
         trained.suggest(TITLE, "wheeze " * 300_000)
+
+
+def test_a_long_text_has_evidence_subheadings_and_concepts_from_its_passages(trained, tmp_path):
+    trained.load(corpus.write_concepts(tmp_path / "supp2025.xml", {"C000001": ("zorbamycin", ASPIRIN)}))
+    text = Text("Zorbamycin and aspirin in asthma", " ".join([ABSTRACT + " We gave zorbamycin."] * 2500))
+    [answer] = trained.suggest_many([text], explain=True, subheadings=True)
+    [asthma] = [heading for heading in answer.headings if heading.ui == ASTHMA]
+    assert (asthma.sentence, uis(asthma.qualifiers), len(asthma.neighbours)) == (text.title, {THERAPY}, 5)
+    assert [(concept.name, concept.mentions) for concept in answer.concepts] == [("zorbamycin", 2501)]
+
+
+def test_a_foreign_text_gets_no_headings_and_every_interface_says_why(full, service, cli):
+    german = "Die Behandlung von Asthma mit Aspirin bei Kindern und Jugendlichen"
+    note = "The text seems to be in German, not English, so it gets no headings."
+    for method in "ranked", "paper":
+        [answer] = full.suggest_many([Text(german)], method=method)
+        assert (answer.headings, answer.note) == ([], note)
+    printed = cli(full, "suggest", "--text", german, "--format", "jsonl")
+    assert (json.loads(printed.stdout)["note"], printed.stderr) == (note, f"Record 1: {note}\n")
+    assert httpx.post(f"{service}/v1/projects/mesh/suggest", data={"text": german}).json() == {
+        "results": [],
+        "note": note,
+    }
+    assert note in httpx.post(service, data={"title": german, "abstract": ""}).text
+    assert full.sql("SELECT * FROM medline.assess_text(%s)", [german]) == [(note, None)]
+    with connect(full.database.url) as connection:
+        notices = []
+        connection.add_notice_handler(lambda notice: notices.append(notice.message_primary))
+        assert (connection.execute("SELECT FROM medline.suggest_mesh(%s)", [german]).rowcount, notices) == (0, [note])
+    assert ASTHMA in uis(full.suggest(german, any_language=True))
+
+
+def test_a_text_far_from_biomedicine_shows_it(trained):
+    [[near], [far]] = trained.sql(
+        "SELECT biomedical FROM unnest(%s::text[]) title, medline.assess_text(title)",
+        [[TITLE, "The sonnets of Petrarch and their response to courtly love"]],
+    )
+    assert near > 0.9 > 0.3 > far
+    [answer] = trained.suggest_many([Text(TITLE)], explain=True, limit=0)
+    assert answer.biomedical == pytest.approx(near)
 
 
 def test_subheadings_are_allowed_ones_and_concepts_are_named(trained, tmp_path):

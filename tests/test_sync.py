@@ -131,3 +131,9 @@ def test_a_new_mesh_edition_reports_its_changes_and_a_part_of_one_retires_nothin
     trained.load(corpus.write_mesh(tmp_path / "desc2024.xml", corpus.MESH | {"D900097": ("Dropsy", ["C01.097"], [])}))
     assert trained.sql("SELECT name FROM medline.descriptor WHERE retired ORDER BY 1") == [("Dropsy",), ("Epilepsy",)]
     assert trained.sql("SELECT count(*) FROM medline.heading") == headings
+
+
+def test_the_baseline_folder_alone_is_not_taken_for_the_mirror(index, nlm):
+    index.sync(nlm.root)
+    with pytest.raises(IndexerError, match="the folder above"):
+        index.sync(nlm.root / "baseline")

@@ -160,8 +160,11 @@ def test_a_changed_recipe_is_refused_until_the_upgrade_has_rebuilt(full, next_ve
     full.index_texts()
     full.catalogue.import_files(_books(next_version.root), name="again")
     full.sql("CALL medline.decide('books', '1', 'Malaria', true)")
-    # Every word changes, so nothing that was stored could be found again.
-    next_version.edit("    RETURN content;\n", "    RETURN replace(content, 'a', 'o');\n")
+    # Words change, so that what was stored could not be found again.
+    next_version.edit(
+        "RETURN content;\nEND $$;\nCOMMENT ON FUNCTION medline._plain",
+        "RETURN replace(content, 'th', 'dh');\nEND $$;\nCOMMENT ON FUNCTION medline._plain",
+    )
     next_version.upgrade_only_the_schema(full)
     assert refused(full) == list(Part)
 
@@ -171,7 +174,7 @@ def test_a_changed_recipe_is_refused_until_the_upgrade_has_rebuilt(full, next_ve
     ]
     assert refused(full) == []
     assert full.sql("SELECT id, dimensions FROM medline.model") == [(2, 24)]
-    assert full.sql("SELECT name FROM medline.suggest_mesh('Wheeze in osthmo') LIMIT 1") == [("Asthma",)]
+    assert full.sql("SELECT name FROM medline.suggest_mesh('Wheeze in asdhma') LIMIT 1") == [("Asthma",)]
     assert full.sql("SELECT count(*) FROM medline.catalogue_heading WHERE accepted") == [(2,)]
 
 
@@ -187,7 +190,7 @@ def _books(folder):
     [
         ("-- Stop words stay", "-- Stop words are kept", []),
         ("MOST_WORDS = 6", "MOST_WORDS = 5", [Part.PHRASES]),
-        ("ln(0.01 + near)", "ln(0.02 + near)", [Part.MODEL]),
+        ("ln(0.01 + close_votes)", "ln(0.02 + close_votes)", [Part.MODEL]),
     ],
 )
 def test_only_what_a_change_bears_on_is_stale(full, next_version, old, new, stale):
@@ -201,6 +204,8 @@ def test_another_stemmer_is_noticed_by_sql_alone(full, tmp_path):
     full.sql("ALTER TEXT SEARCH DICTIONARY english_stem (Language = porter)")
     stemmed = [Part.NAMES, Part.SEARCH_INDEX, Part.PHRASES, Part.MODEL]
     assert refused(full) == stemmed
+    with Index(full.database.url) as index:
+        assert index.status()["awaiting_upgrade"] == sorted(stemmed)
     with Index(full.database.url) as index:
         index.load(corpus.write(tmp_path / "a.xml", corpus.articles(1, 5000)), update=False)
         for call in index.train, index.update, index.phrases.evaluate, lambda: list(index.phrases.mark("A text")):

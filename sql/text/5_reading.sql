@@ -91,8 +91,9 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     longest_abstract CONSTANT int := 5000;  -- characters; hardly any of MEDLINE's is longer
     passage_size CONSTANT int := 2000;  -- that of a long abstract
+    size int := coalesce(length(body), 0);
 BEGIN
-    IF coalesce(length(body), 0) <= longest_abstract THEN
+    IF size <= longest_abstract THEN
         RETURN ARRAY[medline._read(title, body)];
     END IF;
     RETURN ARRAY(
@@ -102,7 +103,7 @@ BEGIN
                  string_to_table(sentence || E'\n', CASE WHEN length(sentence) > passage_size THEN ' ' ELSE '' END)
                      WITH ORDINALITY p (piece, place)
         ), placed AS (
-            SELECT *, (reach - 1) * (length(body) / passage_size) / max(reach) OVER () AS passage FROM piece
+            SELECT *, (reach - 1) * (size / passage_size) / max(reach) OVER () AS passage FROM piece
         )
         SELECT medline._read(title, string_agg(piece, ' ' ORDER BY reach)) FROM placed GROUP BY passage ORDER BY passage);
 END $$;

@@ -49,6 +49,7 @@ class Suggestions:
     headings: list[Heading] = field(default_factory=list)
     concepts: list[Concept] | None = None
     note: str | None = None  # why the text, or a part of it, was not read
+    biomedical: float | None = None  # from 0 to 1; only with explanations
     threshold: float | None = None  # the model's own for this text, whichever was asked for
 
     def as_json(self) -> dict[str, Any]:
@@ -83,7 +84,7 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
             connection.execute("SET LOCAL medline.any_language = on")
         rows = connection.execute(_ANSWERS, parameters).fetchall()
     answers = []
-    for text, (headings, pairs, concepts, threshold, note) in zip(batch, rows, strict=True):
+    for text, (headings, pairs, concepts, threshold, note, biomedical) in zip(batch, rows, strict=True):
         if options.subheadings:
             found = [
                 Heading(**heading, qualifiers=_qualifiers(heading["ui"], pairs or ())) for heading in headings or ()
@@ -91,7 +92,7 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
             named = [Concept(**concept) for concept in concepts or ()]
         else:
             found, named = [Heading(**heading) for heading in headings or ()], None
-        answers.append(Suggestions(text.id, found, named, note, threshold))
+        answers.append(Suggestions(text.id, found, named, note, biomedical, threshold))
     return answers
 
 

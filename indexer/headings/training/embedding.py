@@ -53,7 +53,7 @@ class Embedding:
         counts, plausible = ((matrix.indptr, matrix.indices, matrix.data) for matrix in (self._counts, self._plausible))
         term_rates = self._term_rates * np.float32(pace if move_terms else 0)
         weights = self._terms, self.label_vectors, self.label_biases
-        _epoch(rows, counts, plausible, weights, term_rates, pace * _LABEL_RATE, self._random.integers(2**31))
+        _epoch(rows, counts, plausible, weights, term_rates, pace * _LABEL_RATE, int(self._random.integers(2**31)))
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

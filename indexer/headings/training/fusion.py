@@ -29,6 +29,7 @@ _STEPS = 4500
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 25
 _LEARNING_RATE, _SETTLING_RATE, _SETTLING_EPOCHS = 0.01, 0.001, 2  # small last steps settle the calibration
 _PENALTY, _MOST_PENALTY = 3000, 0.3  # on the weights: the first is divided by the number of candidates
+_UNFAMILIAR_SHARE = 0.25  # of the citations; with a half, the cut-off was still too high for texts from other fields
 _EVIDENCE = """
     SELECT e.* FROM medline._model m,
         unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
@@ -116,16 +117,16 @@ def fit_all(sets: dict[Purpose, TrainingSet], seed: int) -> dict[Purpose, Networ
     for purpose, examples in sets.items():
         if len(examples.answers) > 1:
             units, output = fit(examples, seed)
-            cut_for = _less_familiar_half(examples) if purpose is Purpose.HEADING else examples
+            cut_for = _least_familiar(examples) if purpose is Purpose.HEADING else examples
             networks[purpose] = Network(units, output, best_f(cut_for, units, output) / 2)
     return networks
 
 
-def _less_familiar_half(examples: TrainingSet) -> TrainingSet:
+def _least_familiar(examples: TrainingSet) -> TrainingSet:
     """Users' texts are further from the training citations than those are from each other, and need a lower cut-off."""
     column = [feature.name for feature in scripts.features().of_headings()].index("best_overlap")
     overlaps = np.array([evidence[0, column] for evidence in examples.evidence])
-    is_chosen = overlaps <= np.median(overlaps)
+    is_chosen = overlaps <= np.quantile(overlaps, _UNFAMILIAR_SHARE)
     return TrainingSet(
         list(compress(examples.evidence, is_chosen)),
         list(compress(examples.answers, np.repeat(is_chosen, list(map(len, examples.evidence))))),

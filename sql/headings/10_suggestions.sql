@@ -71,7 +71,7 @@ COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the d
 CREATE OR REPLACE FUNCTION medline._answer(
     title text, abstract text, journal text, year int, exclude_pmid bigint,
     method text, max_results int, min_score real, with_evidence boolean, with_subheadings boolean,
-    OUT headings json, OUT qualifiers json, OUT concepts json, OUT threshold real, OUT note text)
+    OUT headings json, OUT qualifiers json, OUT concepts json, OUT threshold real, OUT note text, OUT biomedical real)
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     model medline._model := medline._current();
@@ -93,6 +93,8 @@ BEGIN
         threshold := (scored[1]).threshold;
         IF with_evidence THEN
             headings := (SELECT json_agg(h) FROM medline._explain(model, study.passages, scored) h);
+            biomedical := medline._biomedical(model, study.passages, CASE WHEN num_nonnulls(max_results, min_score) = 0 THEN scored
+                                                                         ELSE medline._headings(model, study.passages, NULL, NULL) END);
         ELSE
             headings := (SELECT json_agg(h) FROM (SELECT ui, name, score, major FROM unnest(scored)) h);
         END IF;

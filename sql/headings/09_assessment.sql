@@ -1,0 +1,33 @@
+-- How biomedical a text is. The model has seen nothing else, and finds a little biomedicine in any text.
+
+-- Of a dozen such rules, this one best told medical books from general ones by their titles.
+CREATE OR REPLACE FUNCTION medline._biomedical(model medline._model, passages medline._passage[], headings medline._scored[])
+RETURNS real
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    -- Anatomy, microbes, diseases, drugs, techniques, mental disorders, physiology, the health professions and their services.
+    life_sciences CONSTANT text[] := '{A,B02,B03,B04,B05,C,D,E,F03,F04,G03,G04,G05,G06,G07,G08,G09,G10,G11,G12,G13,G14,'
+        'H01.158,H02,M01.526.485,N01,N02}';
+    best_heading real := (
+        SELECT max(score) FROM unnest(headings) h
+        WHERE EXISTS (SELECT FROM medline._mesh, unnest(tree_numbers) number
+                      WHERE ui = h.ui COLLATE "C" AND number ^@ ANY (life_sciences) OFFSET 0));
+    known_share real := (
+        SELECT avg(EXISTS (SELECT FROM medline._term WHERE model_id = model.id AND key = medline._key(word) OFFSET 0)::int)
+        FROM (SELECT unnest((reading).words) FROM unnest(passages)) w (word) WHERE word COLLATE "C" >= 'a');
+BEGIN
+    RETURN CASE WHEN cardinality(passages) > 0 THEN coalesce(best_heading * known_share ^ 2, 0) END;
+END $$;
+COMMENT ON FUNCTION medline._biomedical IS
+    'The best score of a heading from the life sciences, times the squared share of the words that the model knows.';
+
+CREATE OR REPLACE FUNCTION medline.assess_text(title text, abstract text DEFAULT NULL) RETURNS SETOF medline.text_assessment
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 ROWS 1 AS $$
+DECLARE
+    model medline._model := medline._current();
+    study medline._study := medline._study_of(model, title, abstract, NULL, NULL, NULL);
+BEGIN
+    RETURN QUERY SELECT study.note, medline._biomedical(model, study.passages, medline._headings(model, study.passages, NULL, NULL));
+END $$;
+COMMENT ON FUNCTION medline.assess_text IS
+    'One row: why a text or a part of it is not read, and how biomedical the rest is. Under 0.3, doubt its headings.';
