@@ -12,6 +12,8 @@ ASTHMA, HEART_FAILURE, LUNG_CANCER, ASPIRIN = "D900011", "D900016", "D900012", "
 NAMES = [feature.name for feature in scripts.features().of_headings()]
 PASSAGE = "medline._current() m, unnest(medline._passages(m, %s, %s, 'Journal 1', 2023, NULL)) p"
 MORE_MESH = {
+    "D900035": ("Insemination, Artificial", ["E02.035"], ["AID"]),
+    "D900036": ("Torsades de Pointes", ["C14.036"], []),
     "D900031": ("Fishes", ["B01.031"], ["Fish"]),
     "D900032": ("Acquired Immunodeficiency Syndrome", ["C01.032"], ["AIDS"]),
     "D900033": ("HIV", ["B04.033"], []),
@@ -74,6 +76,12 @@ def test_a_worked_example(trained, tmp_path):
         ("Wheeze in patients without epilepsy or heart failure", "We gave aspirin.", {"Aspirin"}),
         ("Wheeze", "Those with malaria, epilepsy or asthma were excluded. We gave quinine.", {"Quinine"}),
         ("Wheeze", "There was no evidence of malaria in those with asthma; we excluded epilepsy.", {"Asthma"}),
+        ("Wheeze", "Patients with asthma were included and those with epilepsy were excluded.", {"Asthma"}),
+        ("Wheeze", "Of 300 patients with asthma, 12 were excluded.", {"Asthma"}),
+        ("Wheeze", "We enrolled adults with asthma and excluded those with epilepsy.", {"Asthma"}),
+        ("Wheeze", "Exclusion criteria: malaria; epilepsy; asthma. We gave quinine.", {"Quinine"}),
+        ("No evidence of malaria in blood donors", None, {"Malaria"}),
+        ("Women with epilepsy were excluded from trials", None, {"Epilepsy"}),
         ("Wheeze", "Women without a history of asthma received aspirin.", {"Aspirin"}),
         (
             "Wheeze",
@@ -85,3 +93,16 @@ def test_a_worked_example(trained, tmp_path):
 def test_case_and_exclusions_decide_what_is_named(index, tmp_path, title, abstract, expected):
     index.load(corpus.write_mesh(tmp_path / "desc2025.xml", corpus.MESH | MORE_MESH))
     assert named(index, title, abstract) == expected
+
+
+def test_an_acronym_is_another_term_than_the_name_that_it_spells(index, tmp_path):
+    index.load(corpus.write_mesh(tmp_path / "desc2025.xml", corpus.MESH | MORE_MESH))
+    [[words]] = index.sql("SELECT (medline._read('FISH in fish, and HIV', NULL)).words")
+    assert words[0] != words[2] and words[4] == "hiv"
+
+
+def test_a_borrowed_name_does_not_make_a_title_foreign(index, tmp_path):
+    index.load(corpus.write_mesh(tmp_path / "desc2025.xml", corpus.MESH | MORE_MESH))
+    is_read = "SELECT note IS NULL FROM medline._prepare(%s, NULL)"
+    assert index.sql(is_read, ["Torsades de pointes in athletes"]) == [(True,)]
+    assert index.sql(is_read, ["Torsades de pointes chez un enfant"]) == [(False,)]

@@ -10,6 +10,8 @@ MARKED_UP = [
     ("Sj&#246;gren&#39;s and M&eacute;ni&#xE8;re&amp;apos;s", "Sjögren's and Ménière's"),
     ("Vitamin B<sub>12</sub> in <jats:italic toggle='yes'>E. coli</jats:italic>", "Vitamin B12 in E. coli"),
     ("&lt;i&gt;Candida&lt;/i&gt; in asthma<sup>12</sup>", "Candida in asthma 12"),
+    ("<style>p {color: red}</style>Crohn&#146;s disease<sup>a</sup>", "Crohn’s disease a"),
+    ("Sepsis<xref rid='b1'>1</xref> kills", "Sepsis 1 kills"),
     ("p<0.05 and n>3, a<b and c>d, <LOD or >5", "p<0.05 and n>3, a<b and c>d, <LOD or >5"),
     ("R&D; &#0; &#xD800; &#9999999; &;", "R&D; &#0; &#xD800; &#9999999; &;"),
     ("ﬁbro\u00adsis and in\u200bﬂammation", "fibrosis and inflammation"),

@@ -21,6 +21,7 @@ _INLINE = (
     "|italic|bold|underline|sc|scp|monospace|roman|xref|ext-link|uri|email|named-content|styled-content|inline-formula"
     "|inline-graphic|tex-math|math|m[inos]|mrow|mtext|msu[bp])"
 )
+_WINDOWS_1252 = range(128, 160)  # codes that HTML reads as that encoding
 _INVISIBLE, _LIGATURES = "\u00ad\u200b\u200c\u200d\u2060\ufeff", "ﬀﬁﬂﬃﬄﬅﬆ"
 
 
@@ -29,6 +30,8 @@ def _entity(found: re.Match[str]) -> str:
     if name:
         return html5.get(f"{name};", found[0])
     code = int(decimal) if decimal else int(hexadecimal, 16)
+    if code in _WINDOWS_1252:
+        return bytes([code]).decode("cp1252", "ignore") or " "
     return chr(code) if 0 < code < 0xD800 or 0xE000 <= code <= 0x10FFFF else found[0]
 
 
@@ -37,7 +40,9 @@ _STEPS: list[tuple[str, re.Pattern[str], Callable[[re.Match[str]], str]]] = [
     ("&", re.compile("&(?:amp;|#0*38;|#x26;)+"), lambda _: "&"),
     ("&", re.compile("&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|([A-Za-z0-9]+));"), _entity),
     ("<", re.compile(r"<(?:!--[^<>]*--|\?xml[^<>]*|!doctype[^<>]*)>", re.I), lambda _: ""),
-    ("<", re.compile("<(?<=[a-z]{4}<)(?:jats:)?sup>(?=[0-9])"), lambda _: " "),  # a reference
+    ("<", re.compile(r"<(?:style|script)\b[^<>]*>[^<]*</(?:style|script)>", re.I), lambda _: ""),
+    ("<", re.compile("<(?<=[a-z]{4}<)(?:jats:)?sup>(?=[0-9]|[a-d]<)"), lambda _: " "),  # a reference
+    ("<", re.compile("<(?<=[A-Za-z0-9]<)(?=(?:jats:)?xref[ >])"), lambda _: " <"),
     ("<", re.compile(_BLOCK + _ATTRIBUTES, re.I), lambda _: "\n"),
     ("<", re.compile(_INLINE + _ATTRIBUTES, re.I), lambda _: ""),
     (_INVISIBLE, re.compile(f"[{_INVISIBLE}]"), lambda _: ""),

@@ -13,6 +13,7 @@ DECLARE
     encoding medline._encoding := passage.encoding;
     neighbours medline._neighbour[] := passage.neighbours;
     words text[] := reading.words;
+    tokens text[] := reading.tokens;
     word_count float8 := cardinality(words);
     features sparsevec := encoding.features;
     topics halfvec := encoding.embedding;
@@ -51,7 +52,7 @@ BEGIN
         SELECT unnest(medline._descriptors_of(ui, kind, longest, related)) AS ui, kind = 'descriptor' AS direct,
                start, length, longest, preferred, start <= reading.title_words AS in_title,
                -- After "heart failure (HF)", each HF is another mention.
-               CASE WHEN kind = 'descriptor' AND longest AND upper(words[start + length] COLLATE "C") = ANY (bracketed)
+               CASE WHEN kind = 'descriptor' AND longest AND tokens[start + length] = ANY (bracketed)
                     THEN cardinality(array_positions(words, words[start + length])) ELSE 0 END AS abbreviated
         FROM unnest(reading.mentions)
     ), named AS (

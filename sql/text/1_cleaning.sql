@@ -2,11 +2,14 @@
 
 CREATE OR REPLACE FUNCTION medline._without_entities(content text) RETURNS text
 LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    windows_1252 CONSTANT text := '€ ‚ƒ„…†‡ˆ‰Š‹Œ Ž  ‘’“”•–—˜™š›œ žŸ';  -- what HTML means by the codes from 128 to 159
 BEGIN
     RETURN (
         SELECT string_agg(CASE
             WHEN place = 1 THEN piece
             WHEN code IS NULL OR code NOT BETWEEN 1 AND 1114111 OR code BETWEEN 55296 AND 57343 THEN '&' || piece  -- no character
+            WHEN code BETWEEN 128 AND 159 THEN substr(windows_1252, code - 127, 1) || substr(piece, length(name) + 2)
             ELSE chr(code) || substr(piece, length(name) + 2) END, '' ORDER BY place)
         FROM (SELECT *, CASE
                   WHEN name ~ '^#[0-9]{1,7}$' THEN substr(name, 2)::int
@@ -30,8 +33,10 @@ DECLARE
         '|inline-graphic|tex-math|math|m[inos]|mrow|mtext|msu[bp])';
 BEGIN
     content := regexp_replace(content COLLATE "C", '<!--[^<>]*-->|<\?xml[^<>]*>|<!doctype[^<>]*>|<!\[CDATA\[|\]\]>', '', 'gi');
-    -- A raised number after a word is a reference, and no part of it.
-    content := regexp_replace(content COLLATE "C", '([a-z]{4})<(?:jats:)?sup>([0-9])', '\1 \2', 'g');
+    content := regexp_replace(content COLLATE "C", '<(?:style|script)\M[^<>]*>[^<]*</(?:style|script)>', '', 'gi');
+    -- A raised number or letter after a word is a reference, and no part of it.
+    content := regexp_replace(content COLLATE "C", '([a-z]{4})<(?:jats:)?sup>([0-9]|[a-d]<)', '\1 \2', 'g');
+    content := regexp_replace(content COLLATE "C", '([A-Za-z0-9])(<(?:jats:)?xref[ >])', '\1 \2', 'g');
     content := regexp_replace(content COLLATE "C", block || attributes, E'\n\n', 'gi');
     RETURN regexp_replace(content COLLATE "C", inline || attributes, '', 'gi');
 END $$;

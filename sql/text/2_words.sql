@@ -10,7 +10,7 @@ DECLARE
         "ο": " omicron ", "π": " pi ", "ρ": " rho ", "σ": " sigma ", "ς": " sigma ", "τ": " tau ", "υ": " upsilon ",
         "φ": " phi ", "χ": " chi ", "ψ": " psi ", "ω": " omega ", "’": "''", "‘": "''", "ʼ": "''",
         "ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE", "ø": "o", "Ø": "O", "ł": "l", "Ł": "L",
-        "đ": "d", "Đ": "D", "ı": "i", "™": " ", "\u00ad": ""}'::jsonb;  -- uncast, it is parsed at each call
+        "đ": "d", "Đ": "D", "ı": "i", "™": " ", "¨": "", "\u00ad": ""}'::jsonb;  -- uncast, it is parsed at each call
 BEGIN
     IF octet_length(content) > length(content) THEN
         -- Few characters are not ASCII, so each distinct one is replaced on its own.

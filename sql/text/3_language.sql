@@ -65,7 +65,7 @@ BEGIN
         sample := regexp_replace(sample, '\m[A-Z][A-Z0-9]+\M|(?<=.)\m[A-Z]\M(?!'')|\m[A-Za-z][-.]|\m(?:von|van|de|der|la|du|del|da) (?=[A-Z][a-z]+''s)', ' ', 'g');
     END IF;
     tokens := ARRAY(SELECT (regexp_matches(regexp_replace(lower(medline._plain(sample) COLLATE "C"),
-        '\m(?:de novo|et al|en bloc|en face|per se|(?:in|ex) vi(?:vo|tro)|von willebrand|von hippel|van der waals|de la tourette|cafe.au.lait'
+        '\m(?:de novo|et al|en bloc|en face|en masse|roux.en|per se|(?:in|ex) vi(?:vo|tro)|von willebrand|von hippel|van der waals|de la tourette|cafe.au.lait'
         '|los angeles|el salvador|de janeiro|[a-z]*[0-9][a-z0-9]*)\M', ' ', 'g'), '(?:[dl]|qu|[dns][eu]ll)''|[a-z]+', 'g'))[1]);
     SELECT sum(CASE WHEN english THEN 3 WHEN NOT other_word AND length(token) > 4 AND token ~ english_ending THEN 1 ELSE 0 END),
            sum(CASE WHEN english THEN 0 WHEN other_word THEN 2 WHEN length(token) > 4 AND token ~ foreign_ending THEN 1 ELSE 0 END)

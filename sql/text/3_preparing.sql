@@ -18,6 +18,17 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._clean_part IS 'A title or an abstract, clean and without a label; NULL if nothing is left.';
 
+CREATE OR REPLACE FUNCTION medline._without_names(title text) RETURNS text
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+DECLARE
+    reading record := medline._read(title, NULL);
+    names text := (SELECT string_agg(array_to_string(reading.tokens[start:start + length - 1], '\W+'), '|')
+                   FROM unnest(reading.mentions) WHERE length > 1 AND longest);
+BEGIN
+    RETURN CASE WHEN names IS NULL THEN title ELSE regexp_replace(title COLLATE "C", names, ' ', 'g') END;
+END $$;
+COMMENT ON FUNCTION medline._without_names IS 'A title without MeSH''s longer names, some of which are borrowed: "Cri du chat syndrome".';
+
 CREATE OR REPLACE FUNCTION medline._prepare(given_title text, given_abstract text, OUT title text, OUT body text, OUT note text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
@@ -47,6 +58,9 @@ BEGIN
     -- Most English shows itself at once.
     IF NOT lower(title COLLATE "C") LIKE ANY ('{% of %,% and %,% the %,the %,% with %,% for %,% from %,% by %,% after %,% as %,%ized %,%ated %}') THEN
         title_language := medline._foreign_language(title);
+        IF title_language IS NOT NULL AND medline._foreign_language(medline._without_names(title), doubted => true) IS NULL THEN
+            title_language := NULL;
+        END IF;
     END IF;
     IF NOT (strpos(body COLLATE "C", ' the ') > 0 AND strpos(body COLLATE "C", ' of ') > 0
             AND body COLLATE "C" LIKE ANY ('{% and %,% was %,% with %}')) OR octet_length(body) > longest_abstract THEN
@@ -57,7 +71,7 @@ BEGIN
     ELSIF body_language IS NULL AND medline._foreign_language(body, doubted => true) IS NULL AND body <> '' THEN
         title := '';
         note := format('The title %s, so only the abstract was read.', medline._in_language(title_language));
-    ELSIF title_language IS NULL AND medline._foreign_language(title, doubted => true) IS NULL AND title <> '' THEN
+    ELSIF title_language IS NULL AND title <> '' AND medline._foreign_language(medline._without_names(title), doubted => true) IS NULL THEN
         body := NULL;
         note := format('The abstract %s, so only the title was read.', medline._in_language(body_language));
     ELSE

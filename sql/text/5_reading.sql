@@ -14,19 +14,28 @@ RETURN replace(regexp_replace(body COLLATE "C", '([.?!])\s+([A-Z])', E'\\1\n\\2'
 COMMENT ON FUNCTION medline._by_sentences IS 'A text with a line for each sentence.';
 
 -- Only what a study says that its subjects did not have. Other denials ("had no effect on", "in the absence of") mostly
--- concern what the study is about.
-CREATE OR REPLACE FUNCTION medline._affirmed(content text) RETURNS text
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+-- concern what the study is about, as do those of a title: "No evidence of Zika virus in blood donors".
+CREATE OR REPLACE FUNCTION medline._affirmed(content text, is_title boolean) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
 DECLARE
     lowered text COLLATE "C" := lower(content COLLATE "C");
     subjects CONSTANT text := '(?:patients?|subjects|participants|individuals|people|persons|adults|men|women|children|infants|those|controls)';
     -- Up to ten words, as far as a mark other than a comma, or a word that no list of illnesses holds.
     list CONSTANT text := '(?:,? +(?:(?:history|evidence|signs?|diagnosis) of|(?!(?:of|in|at|on|to|for|with|by|from|as|than|after|during|'
         'was|were|is|are|had|has|have|who|which|that|but|the|we|can|may|did|\w+ed|underwent)\M)[\w''-]+)){1,10}';
+    -- Another clause begins at these. So does a number, as in "of 300 patients with asthma, 12 were excluded".
+    clause_end CONSTANT text := 'was|were|is|are|included|enrolled|studied|analy[sz]ed|but|whereas|while|after|when|once|if';
+    number CONSTANT text := '\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty-\w+|none|some';
 BEGIN
+    IF is_title THEN
+        RETURN CASE WHEN strpos(lowered, ' without ') = 0 THEN content ELSE regexp_replace(content COLLATE "C",
+            format('\m((?:in|among|of) (?:\w+ )?%s) without%s', subjects, list), '\1 ', 'gi') END;
+    END IF;
     IF lowered LIKE '%exclu%' OR lowered LIKE '%ruled out%' THEN
-        content := regexp_replace(content COLLATE "C",
-            '[^;]* (?:was|were|are|been) (?:also )?(?:excluded|ruled out)|\m(?:we excluded|exclusion criteri(?:a|on) (?:w|incl))[^;]*', ' ', 'gin');
+        content := regexp_replace(content COLLATE "C", format(
+            '\m(?:[a-z]+ %1$s )?(?:(?!(?:%1$s|%2$s|%3$s)\M)[\w''-]+,? +)*(?:was|were|are|been) (?:also )?(?:excluded|ruled out)'
+            '|\m(?:we|and) excluded(?:,? +(?!(?:%2$s)\M)[\w''-]+)+|\mexclusion criteri(?:a|on)(?::| w| incl)(?:(?!inclusion).)*',
+            subjects, clause_end, number), ' ', 'gin');
     END IF;
     IF lowered LIKE ANY ('{% without %,%no evidence of%,%no history of%,%no sign%of%,% not have %,%none had %,% free of %}') THEN
         content := regexp_replace(content COLLATE "C", format(
@@ -44,40 +53,54 @@ COMMENT ON FUNCTION medline._is_caseless IS 'Whether a text is all in capitals o
 CREATE OR REPLACE FUNCTION medline._read(title text, body text) RETURNS medline._reading
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    content text COLLATE "C" := concat(replace(title, E'\n', ' '), E' \n', medline._by_sentences(body), ' ');
-    spaced text COLLATE "C" := replace(medline._spaced(medline._affirmed(content)), E'\n', ' . ');
+    first_line text := replace(title, E'\n', ' ');
+    sentences text := medline._by_sentences(body);
+    affirmed text := concat(medline._affirmed(first_line, is_title => true), E' \n', medline._affirmed(sentences, is_title => false), ' ');
+    spaced text COLLATE "C" := replace(medline._spaced(affirmed), E'\n', ' . ');
     tokens text[] COLLATE "C" := medline._split(spaced);
     words text[] COLLATE "C" := medline._stems(spaced);
     title_words int := array_position(words, '.') - 1;
     caseless_title boolean := medline._is_caseless(title);
     caseless_body boolean := medline._is_caseless(body);
     longest_acronym CONSTANT int := 5;  -- a longer word in capitals is more often a trade name, or stressed
+    mentions medline._mention[];
+    acronym_places int[];
+    place int;
 BEGIN
-    RETURN ROW(content, tokens, words, title_words, ARRAY(
-        WITH RECURSIVE run (start, stop, phrase, ui, kind, preferred, acronym, is_word, related, followers) AS (
-            -- Names are grown a word at a time, for as long as a row without a UI says that a longer one may go on so.
-            SELECT start::int, start::int, word, ui, kind, preferred, acronym, is_word, related, followers
-            FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
-                  WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
-                 LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers, unnest(starts) AS start
-                          FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
-            UNION ALL
-            SELECT start, stop + 1, longer, n.*
-            FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
-                  WHERE followers & medline._follower(words[stop + 1]) <> 0
-                    AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
-                 LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers
-                          FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
-        )
-        SELECT ROW(ui, kind, start, stop - start + 1, (max(stop) OVER earlier >= stop) IS NOT TRUE, preferred, related)::medline._mention
-        FROM run
-        WHERE ui IS NOT NULL AND CASE
+    WITH RECURSIVE run (start, stop, phrase, ui, kind, preferred, acronym, is_word, related, followers) AS (
+        -- Names are grown a word at a time, for as long as a row without a UI says that a longer one may go on so.
+        SELECT start::int, start::int, word, ui, kind, preferred, acronym, is_word, related, followers
+        FROM (SELECT word, array_agg(start) AS starts FROM unnest(words) WITH ORDINALITY w (word, start)
+              WHERE word <> ALL ('{THE,OF,AND,IN,TO,WITH,WAS,WERE,FOR,BY,THAT,IS,OR,.}') GROUP BY word) w,
+             LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers, unnest(starts) AS start
+                      FROM medline._name WHERE key = medline._key(word) OFFSET 0) n
+        UNION ALL
+        SELECT start, stop + 1, longer, n.*
+        FROM (SELECT start, stop, phrase || ' ' || words[stop + 1] AS longer FROM run
+              WHERE followers & medline._follower(words[stop + 1]) <> 0
+                AND words[stop + 1] <> ALL ('{WAS,WERE,IS,ARE,THAT,WE,THIS,.}') OFFSET 0) r,
+             LATERAL (SELECT ui, kind, preferred, acronym, is_word, related, followers
+                      FROM medline._name WHERE key = medline._key(longer) OFFSET 0) n
+    ), judged AS (
+        SELECT *, CASE
             -- Without case, what could be the plural of the word before it ("teaching aids") is taken for that.
             WHEN CASE WHEN start <= title_words THEN caseless_title ELSE caseless_body END
-                THEN acronym IS NULL OR acronym = upper(phrase) OR lower(tokens[start]) = lower(acronym) AND coalesce(words[start - 1], '') < 'a'
+                THEN acronym IS NULL
+                    OR upper(tokens[start]) = acronym AND (acronym = upper(phrase) OR coalesce(words[start - 1], '') < 'a')
             WHEN acronym IS NOT NULL THEN tokens[start] IN (acronym, acronym || 's')
-            ELSE NOT is_word OR length(tokens[start]) > longest_acronym OR tokens[start] <> upper(tokens[start]) END
-        WINDOW earlier AS (ORDER BY start, stop DESC GROUPS BETWEEN 8 PRECEDING AND 1 PRECEDING)))::medline._reading;
+            ELSE NOT is_word OR length(tokens[start]) > longest_acronym OR tokens[start] <> upper(tokens[start]) END AS case_fits
+        FROM run WHERE ui IS NOT NULL OFFSET 0
+    )
+    SELECT array_agg(ROW(ui, kind, start, stop - start + 1, longest, preferred, related)::medline._mention) FILTER (WHERE case_fits),
+           array_agg(start) FILTER (WHERE NOT case_fits AND acronym IS NULL AND kind = 'descriptor')
+    INTO mentions, acronym_places
+    FROM (SELECT *, (max(stop) FILTER (WHERE case_fits) OVER earlier >= stop) IS NOT TRUE AS longest FROM judged
+          WINDOW earlier AS (ORDER BY start, stop DESC GROUPS BETWEEN 8 PRECEDING AND 1 PRECEDING)) placed;
+    -- An acronym that is spelled like a name is a word of its own, or the classifiers would find cats in a CAT scan.
+    FOREACH place IN ARRAY coalesce(acronym_places, '{}') LOOP
+        words[place] := lower(tokens[place]) || '^';
+    END LOOP;
+    RETURN ROW(concat(first_line, E' \n', sentences, ' '), tokens, words, title_words, coalesce(mentions, '{}'))::medline._reading;
 END $$;
 COMMENT ON FUNCTION medline._read IS 'The words of a title and a body no longer than an abstract, and the names among them.';
 
