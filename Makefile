@@ -1,13 +1,15 @@
-# Each target does its own set-up. They need only Python 3.11 to 3.13.
-SUPPORTED = import sys; print(sys.executable if (3, 11) <= sys.version_info < (3, 14) else "")
-PYTHON ?= $(firstword $(foreach name,python3 python3.13 python3.12 python3.11,$(shell $(name) -c '$(SUPPORTED)' 2>/dev/null)))
+# Each target does its own set-up. They need only the Python that .python-version names.
+PYTHON ?= python$(shell cat .python-version)
 BIN = .venv/bin
 
-.PHONY: demo test crashes lint bench
+.PHONY: demo install test crashes lint bench
 
 demo: .venv/demo.installed
 	$(BIN)/indexer demo
 	@echo "First put the command on your path: . $(BIN)/activate"
+
+install: .venv/plots.installed
+	@echo "Now put the command on your path: . $(BIN)/activate"
 
 test: .venv/dev.installed
 	$(BIN)/pytest $(ARGS)
@@ -29,5 +31,5 @@ bench: .venv/dev.installed .venv/demo.installed
 	@touch $@
 
 $(BIN)/pip:
-	$(if $(PYTHON),,$(error Python 3.11, 3.12 or 3.13 is needed; name one with PYTHON=))
+	$(if $(shell command -v $(PYTHON)),,$(error $(PYTHON) is needed; install it, or give its path with PYTHON=))
 	$(PYTHON) -m venv .venv

@@ -3,11 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from gensim.models.lsimodel import stochastic_svd
-from gensim.models.tfidfmodel import df2idf
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
+from sklearn.utils.extmath import randomized_svd
 
 from indexer.errors import InputError
 from indexer.headings.training.corpus import Corpus
@@ -68,19 +67,16 @@ def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.
     terms = np.flatnonzero(eligible & (frequency < documents))[:MOST_WORDS]
     if len(terms) < 2:
         raise InputError("the citations share too few words to learn from")
-    return terms, df2idf(frequency[terms], documents).astype(np.float32)
+    return terms, np.log2(documents / frequency[terms], dtype=np.float32)
 
 
 def _svd(matrix: sparse.csr_array, dimensions: int, seed: int) -> tuple[Floats, Floats]:
-    return stochastic_svd(
-        sparse.csc_matrix(matrix.T),
-        rank=min(dimensions, *matrix.shape),
-        num_terms=matrix.shape[1],
-        extra_dims=_EXTRA_DIMENSIONS,
-        power_iters=_POWER_ITERATIONS,
-        dtype=np.float32,
-        random_seed=seed,
+    """The directions of a matrix's rows, as columns, and their singular values."""
+    rank = min(dimensions, *matrix.shape)
+    _, strengths, directions = randomized_svd(
+        matrix, rank, n_oversamples=_EXTRA_DIMENSIONS, n_iter=_POWER_ITERATIONS, transpose=False, random_state=seed
     )
+    return directions.T, strengths
 
 
 def document_frequency(matrix: sparse.csr_array) -> NDArray[np.intp]:
