@@ -27,7 +27,7 @@ def run(data: Path) -> Iterator[Figure]:
 
     def score(hidden: str) -> float:
         masked = replace(learned, evidence=[evidence * (groups != hidden) for evidence in learned.evidence])
-        return fusion.best_f(tested, *fusion.fit(masked, seed=0))  # a feature that never varied has no weight
+        return fusion.best_f(tested, fusion.fit(masked, seed=0))  # a feature that never varied has no weight
 
     whole = score("")
     for group in dict.fromkeys(groups[groups != "constant"]):

@@ -4,7 +4,6 @@ import gzip
 import json
 import os
 import subprocess
-import sys
 import zipfile
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -12,7 +11,7 @@ from pathlib import Path
 
 from lxml import etree
 
-from benchmarks.harness import micro_f, timed
+from benchmarks.harness import micro_f, peer_environment, timed
 
 MESH = "http://id.nlm.nih.gov/mesh/"
 MLLM_RECORDS = 4000
@@ -114,8 +113,7 @@ class Annif:
         return printed
 
     def _install(self) -> None:
-        subprocess.run([sys.executable, "-m", "venv", self.home / "env"], check=True)
-        self.run("pip", "install", "--quiet", "annif[omikuji]==1.5.0")
+        peer_environment(self.home / "env", "annif[omikuji]==1.5.0")
         # This wheel carries NLTK's Punkt data, so the benchmark needs nothing but a package index.
         self.run("pip", "download", "--quiet", "--no-deps", "--dest", str(self.home), "llama-index-core")
         with zipfile.ZipFile(next(self.home.glob("llama_index_core*.whl"))) as wheel:

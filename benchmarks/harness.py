@@ -72,11 +72,20 @@ def indexer(url: str, *arguments: str | Path) -> Run:
     return python("-m", "indexer", "--database", url, *arguments)
 
 
-def python(*arguments: str | Path) -> Run:
+def peer_environment(folder: Path, requirement: str) -> Path:
+    """The Python of an environment for a peer. Neither Annif nor gensim can be installed on ours."""
+    if not (folder / "installed").exists():
+        subprocess.run([os.environ.get("PEER_PYTHON", "python3.13"), "-m", "venv", folder], check=True)
+        subprocess.run([folder / "bin/pip", "install", "--quiet", requirement], check=True)
+        (folder / "installed").touch()
+    return folder / "bin/python"
+
+
+def python(*arguments: str | Path, program: str | Path = sys.executable) -> Run:
     printed = WORK / f"output-{os.getpid()}"
     start, peak = time.perf_counter(), 0
     with printed.open("w") as file:
-        process = psutil.Popen([sys.executable, *arguments], stdout=file)
+        process = psutil.Popen([program, *arguments], stdout=file)
         family = [process]
         for tick in range(sys.maxsize):
             if process.poll() is not None:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import WORK, Figure, fresh_database, indexer, python, seconds, timed
+from benchmarks.harness import WORK, Figure, fresh_database, indexer, peer_environment, python, seconds, timed
 from indexer import Index
 
 PEER = r"""
@@ -44,7 +44,10 @@ def run(data: Path) -> Iterator[Figure]:
     (WORK / "texts.txt").write_text("\n".join(texts))
 
     ours = [indexer(url := fresh_database("phrases", "citations"), *build, "--scores-only").seconds for _ in range(3)]
-    peer = [python("-c", PEER, WORK / "texts.txt", lists / "ncbi-stop-words.txt").seconds for _ in range(3)]
+    gensim = peer_environment(WORK / "gensim", "gensim==4.4.0")
+    peer = [
+        python("-c", PEER, WORK / "texts.txt", lists / "ncbi-stop-words.txt", program=gensim).seconds for _ in range(3)
+    ]
     yield seconds("Counts and the six scores, stored", median(ours), "gensim", median(peer))
     indexer(url, *build, "--gold", lists / "mesh-unseen.txt.gz", "--scores-only")
     yield Figure("The paper's composite on all MeSH: pairs, triples", _precision(url, "paper", fixed, known | unseen))

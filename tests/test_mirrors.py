@@ -81,7 +81,8 @@ def test_other_layouts_work_however_the_server_says_that_a_folder_is_absent(inde
 def test_a_stamp_changes_with_its_own_file_only(row):
     names = [f"pubmed26n000{number}.xml.gz" for number in (1, 2, 3)]
     before, after = (
-        listings.read("".join(map(row.format, names, ["11:00", time, "11:00"])), "") for time in ("11:00", "11:05")
+        listings.read("".join(map(row.format, names, ["11:00", time, "11:00"], strict=False)), "")
+        for time in ("11:00", "11:05")
     )
     assert all(before.values())
     assert [name for name in names if before[name] != after[name]] == [names[1]]

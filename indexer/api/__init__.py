@@ -58,7 +58,7 @@ class Index:
     def close(self) -> None:
         self.database.close()
 
-    def load(self, *paths: PathLike, update: bool = True, report: Report | None = None) -> list["Loaded"]:
+    def load(self, *paths: PathLike, update: bool = True, report: Report | None = None) -> list[Loaded]:
         """Load citations or MeSH from files and folders. `report` is told of each file once it is committed."""
         from indexer.ingest.load import load
 
@@ -75,7 +75,7 @@ class Index:
         confirm: Callable[[str], bool] = lambda statement: False,
         update: bool = True,
         report: Report | None = None,
-    ) -> list["Loaded"]:
+    ) -> list[Loaded]:
         """Apply NLM's new files, or a mirror's. `confirm` is told the size of a first full download, and must agree.
 
         If only MeSH fails, the citations are applied and updated before the error is raised.
@@ -115,7 +115,7 @@ class Index:
         """Counts, lag, pending work, and the age of the model and the phrases."""
         return self.sql("SELECT to_json(s) FROM medline.status s")[0][0]
 
-    def train(self, training: Training | None = None) -> "Trained":
+    def train(self, training: Training | None = None) -> Trained:
         """Build a model, then switch to it."""
         from indexer.headings.training.train import train
 
@@ -130,7 +130,7 @@ class Index:
         """Headings for each of some texts, or for each record of a file, in order."""
         return suggest.suggest(self.database, _texts(source), Suggesting(**options))
 
-    def evaluate(self, path: PathLike | None = None, method: Method | str = Method.RANKED) -> "Evaluation":
+    def evaluate(self, path: PathLike | None = None, method: Method | str = Method.RANKED) -> Evaluation:
         """BioASQ's measures on a file of indexed citations, or else on the held-out ones."""
         from indexer.headings.evaluation.evaluate import evaluate
 
@@ -147,7 +147,7 @@ class Index:
         return self.database.rows(query, parameters)
 
 
-def _take_in(files: Generator["Loaded"], report: Report | None) -> list["Loaded"]:
+def _take_in(files: Generator[Loaded], report: Report | None) -> list[Loaded]:
     done = []
     with closing(files):  # which lets go of its locks, also if `report` is interrupted
         for loaded in files:

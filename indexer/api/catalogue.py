@@ -20,13 +20,13 @@ class Catalogue:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def link(self, relation: str, name: str | None = None, **columns: str) -> "Linked":
+    def link(self, relation: str, name: str | None = None, **columns: str) -> Linked:
         """Match a table or view to MEDLINE. The keywords name its columns: id="key", title="dc_title", and so on."""
         from indexer.catalogue.records import link_table
 
         return link_table(self._database, name, relation, columns)
 
-    def import_files(self, first: PathLike, *more: PathLike, name: str | None = None) -> "Linked":
+    def import_files(self, first: PathLike, *more: PathLike, name: str | None = None) -> Linked:
         """Make the records of these files a catalogue, in place of any of that name, and link them."""
         from indexer.catalogue.records import import_records
         from indexer.formats import catalogues
@@ -39,7 +39,7 @@ class Catalogue:
         self._database.rows("SELECT medline._current()")
         return review.store_suggestions(self._database, name)
 
-    def enrich(self, source: PathLike, target: PathLike | None, **options: Any) -> "Enriched":
+    def enrich(self, source: PathLike, target: PathLike | None, **options: Any) -> Enriched:
         """Copy a MARC file with headings added. Without a target, only say what would be added."""
         from indexer.catalogue.enrich import enrich
 

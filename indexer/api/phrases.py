@@ -39,7 +39,7 @@ class Phrases:
 
     def build(
         self, gold: Sequence[PathLike] = (), stop_words: PathLike | None = None, scores_only: bool = False
-    ) -> "Built":
+    ) -> Built:
         """Count and score the phrases of the stored citations. The gold list is the loaded MeSH, unless files are given."""
         from indexer.phrases.build import Recipe, build
 
@@ -67,13 +67,13 @@ class Phrases:
             for phrase, score, composite, documents, examples in rows
         )
 
-    def mark(self, texts: Iterable[str], method: Method | str = Method.RANKED) -> Iterator["Marked"]:
+    def mark(self, texts: Iterable[str], method: Method | str = Method.RANKED) -> Iterator[Marked]:
         """Each text with the places of its phrases."""
         from indexer.phrases.marking import mark
 
         return mark(self._database, [texts] if isinstance(texts, str) else texts, Method(method) is Method.PAPER)
 
-    def evaluate(self, gold: Sequence[PathLike] = ()) -> list["Result"]:
+    def evaluate(self, gold: Sequence[PathLike] = ()) -> list[Result]:
         """The paper's tables, against the build's gold list or these."""
         from indexer.phrases.evaluate import evaluate
 
@@ -111,7 +111,7 @@ class Phrases:
         )
 
 
-def _gold(paths: Sequence[PathLike]) -> "Gold | None":
+def _gold(paths: Sequence[PathLike]) -> Gold | None:
     from indexer.phrases.gold import Gold
 
     return Gold.from_files(map(Path, paths)) if paths else None

@@ -9,6 +9,7 @@ from indexer.db import backup, late_indexes, recipes
 from indexer.db.connection import Database, Lock, clear_errors, connect, resolve, scalar
 from indexer.db.recipes import Part
 from indexer.db.upgrade import upgrade_schema
+from indexer.errors import InputError
 from indexer.formats.kinds import Kind
 
 _NAME_TABLES = "medline._name, medline._name_set, medline._spelling"
@@ -66,6 +67,11 @@ def _rebuild_phrases(database: Database) -> None:
 def _retrain(database: Database) -> None:
     from indexer.headings.training import store, train
 
+    if store.is_imported(database):
+        raise InputError(
+            "all else is upgraded, but the model was imported, and cannot be made anew here. "
+            "Run `indexer model import` with a file that this version exported, or `indexer train`"
+        )
     train.train(database, store.current_settings(database))
 
 

@@ -54,7 +54,7 @@ def import_files(
         _report(index.catalogue.import_files(*files, name=name))
 
 
-def _report(done: "Linked") -> None:
+def _report(done: Linked) -> None:
     say(
         f"{done.catalogue}: {done.records:,} records, {done.examined:,} examined; {done.linked:,} linked and {done.ambiguous:,} ambiguous"
     )

@@ -55,7 +55,7 @@ def nlm_files() -> list[Path]:
     return [Path(str(package.locate_file(f"data/{name}"))) for name in _FILES]
 
 
-def _show_headings(index: "Index") -> None:
+def _show_headings(index: Index) -> None:
     for pmid, title, abstract, nlm in index.sql(
         """SELECT pmid, title, abstract,
                   (SELECT json_object_agg(ui, name) FROM medline.heading h JOIN medline.descriptor USING (ui) WHERE h.pmid = d.pmid)
@@ -68,7 +68,7 @@ def _show_headings(index: "Index") -> None:
     print(f"\nMicro-F on the held-out citations, half of them titles only, with no MeSH file loaded: {score:.3f}")
 
 
-def _show_phrases(index: "Index") -> None:
+def _show_phrases(index: Index) -> None:
     index.phrases.build()
     print("\nPhrases that rose between the two files, from the 1970s to 2021:\n")
     show(["Phrase", "Documents"], [row[:2] for row in index.phrases.rising((1970, 1989), (2015, 2021), limit=8)])
@@ -82,7 +82,7 @@ def _show_phrases(index: "Index") -> None:
     )
 
 
-def _show_catalogue(index: "Index") -> None:
+def _show_catalogue(index: Index) -> None:
     index.sql(
         """CREATE TABLE public.holding AS
            (SELECT 'article ' || row_number() OVER () AS id, upper(title) AS title, year, 'https://doi.org/' || upper(doi) AS link

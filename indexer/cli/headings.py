@@ -24,7 +24,9 @@ def train(
         float,
         typer.Option(help="Citations to set aside for `evaluate`: a number, or a share below 1 (10,000 at most)."),
     ] = Training.hold_out,
-    sample: Annotated[int, typer.Option(help="Most citations to learn from.")] = Training.sample,
+    sample: Annotated[
+        int | None, typer.Option(help="Most citations to learn from. By default as many as memory allows.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="Of every random choice.")] = Training.seed,
     scheduler: Scheduler = None,
     database: DatabaseUrl = None,

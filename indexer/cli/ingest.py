@@ -83,7 +83,7 @@ def status(layout: OutputFormat = Layout.TABLE, database: DatabaseUrl = None) ->
         show(["item", "value"], found.items(), layout)
 
 
-def _update(index: "Index") -> bool:
+def _update(index: Index) -> bool:
     done = index.update()
     if done.vectors:
         say(f"Updated the vectors and suggestions of {_counted(done.vectors, 'citation')}")
@@ -96,7 +96,7 @@ def _update(index: "Index") -> bool:
     return any(done)
 
 
-def report(loaded: "Loaded") -> None:
+def report(loaded: Loaded) -> None:
     parts = ["reissued"] if loaded.reissued else []
     parts.append(_counted(loaded.records, loaded.kind))
     if loaded.deletions:

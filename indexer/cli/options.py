@@ -40,7 +40,7 @@ Scheduler = Annotated[
 ]
 
 
-def open_index(url: str | None) -> "Index":
+def open_index(url: str | None) -> Index:
     from indexer.api import Index
 
     return Index(url)

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     from indexer.headings.serving.suggest import Suggestions
 
 
+_KINDS = {"headings": "heading", "concepts": "concept", "publication_types": "publication type"}
+
+
 class Output(StrEnum):
     TABLE = "table"
     CSV = "csv"
@@ -35,6 +38,9 @@ def suggest(
     method: MethodOption = Method.RANKED,
     explain: Annotated[bool, typer.Option("--explain", help="Give the evidence for each heading.")] = False,
     subheadings: Annotated[bool, typer.Option("--subheadings", help="Add them, and supplementary concepts.")] = False,
+    publication_types: Annotated[
+        bool, typer.Option("--publication-types", help="Add study designs and other publication types.")
+    ] = False,
     any_language: Annotated[
         bool, typer.Option("--any-language", help="Also read texts that do not seem to be in English.")
     ] = False,
@@ -53,6 +59,8 @@ def suggest(
     """Suggest MeSH headings for new texts."""
     if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
         raise InputError("give either a file, - for standard input, or --text")
+    if publication_types and output is Output.BIOASQ:
+        raise InputError("BioASQ's format has no place for publication types; choose another --format")
     with open_index(replica[0] if replica else database) as index:
         answers = index.suggest_many(
             _texts(file, text),
@@ -61,6 +69,7 @@ def suggest(
             threshold=threshold,
             explain=explain,
             subheadings=subheadings,
+            publication_types=publication_types,
             any_language=any_language,
             jobs=jobs,
             replicas=replica or (),
@@ -75,31 +84,33 @@ def suggest(
             columns += ["major"] if method is Method.RANKED else []
             columns += ["qualifiers"] if subheadings else []
             columns += ["neighbours", "sentence", "words"] if explain else []
+            columns += ["kind"] if publication_types else []
             show(columns, ([row.get(column) for column in columns] for row in _rows(answers)), Layout(output))
 
 
-def _saying_notes(answers: Iterable["Suggestions"]) -> Iterator["Suggestions"]:
+def _saying_notes(answers: Iterable[Suggestions]) -> Iterator[Suggestions]:
     for answer in answers:
         if answer.note:
             say(f"Record {answer.id}: {answer.note}")
         yield answer
 
 
-def _submission(answer: "Suggestions") -> dict[str, Any]:
+def _submission(answer: Suggestions) -> dict[str, Any]:
     from indexer.formats import conventions
 
     return {"pmid": conventions.pmid(answer.id) or answer.id, "labels": [heading.ui for heading in answer.headings]}
 
 
-def _rows(answers: Iterable["Suggestions"]) -> Iterator[dict[str, Any]]:
-    """A row for each heading and concept, and an empty one for a text without any."""
+def _rows(answers: Iterable[Suggestions]) -> Iterator[dict[str, Any]]:
+    """A row for each heading, concept and publication type, and an empty one for a text without any."""
     for answer in answers:
         written = answer.as_json()
-        for row in written["headings"] + written.get("concepts", []) or [{}]:
+        rows = [row | {"kind": kind} for field, kind in _KINDS.items() for row in written.get(field, ())]
+        for row in rows or [{}]:
             yield row | {"id": answer.id, "qualifiers": "; ".join(q["name"] for q in row.get("qualifiers", ()))}
 
 
-def _texts(file: Path | None, text: str | None) -> Iterator["Text"]:
+def _texts(file: Path | None, text: str | None) -> Iterator[Text]:
     from indexer.formats import texts
 
     if text is not None:

@@ -5,7 +5,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import psycopg
 from psycopg import conninfo
@@ -21,7 +21,7 @@ from indexer.errors import DatabaseError
 from indexer.parallel import cancellation
 
 __all__ = ["DEMO", "Connection", "Database", "Lock", "clear_errors", "connect", "resolve", "scalar", "try_lock"]
-Connection: TypeAlias = psycopg.Connection[tuple[Any, ...]]
+type Connection = psycopg.Connection[tuple[Any, ...]]
 DEMO = "demo"
 _PATIENCE = 60  # seconds to wait for a connection
 

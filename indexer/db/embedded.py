@@ -132,7 +132,7 @@ class EmbeddedServer:
     def _pid_file_line(self, number: int) -> str | None:
         try:
             return (self.data / "postmaster.pid").read_text().splitlines()[number].strip()
-        except (FileNotFoundError, IndexError):
+        except FileNotFoundError, IndexError:
             return None
 
     def _has_postmaster(self) -> bool:

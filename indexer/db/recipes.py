@@ -53,7 +53,15 @@ RECIPES = {
     ),
     Part.PHRASES: Recipe(["_words"], modules=["phrases/markup.py", "phrases/segments.py"]),
     Part.MODEL: Recipe(
-        ["_index_names", "_fold", "_packed_terms", "_packed_traits", "_packed_evidence", "_probability"]
+        [
+            "_index_names",
+            "_fold",
+            "_packed_terms",
+            "_packed_traits",
+            "_packed_evidence",
+            "_packed_type_evidence",
+            "_probability",
+        ]
     ),
 }
 

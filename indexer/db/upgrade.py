@@ -37,7 +37,7 @@ def upgrade_schema(connection: Connection) -> None:
             _outwait_holders(connection, relations)
             try:
                 return schema.install(connection, partial(_take_locks, connection, relations))
-            except (errors.LockNotAvailable, errors.QueryCanceled, errors.DeadlockDetected):
+            except errors.LockNotAvailable, errors.QueryCanceled, errors.DeadlockDetected:
                 cancellation.check()
                 time.sleep(_LOCK_MILLISECONDS / 1000)  # the readers that we held up have their turn
 

@@ -49,7 +49,7 @@ class WatchedConnection(psycopg.Connection[tuple[Any, ...]]):
         finally:
             pauses.close()
 
-    def _pauses(self, began: float) -> Generator[None, None, None]:
+    def _pauses(self, began: float) -> Generator[None]:
         """Takes a step each time that the server has been silent for a moment."""
         unreported = self._session
         with ExitStack() as stack:
@@ -63,7 +63,7 @@ class WatchedConnection(psycopg.Connection[tuple[Any, ...]]):
                 yield
 
 
-def _with_pauses(exchange: PQGen[Result], pauses: Generator[None, None, None]) -> PQGen[Result]:
+def _with_pauses[Result](exchange: PQGen[Result], pauses: Generator[None]) -> PQGen[Result]:
     """psycopg resumes an exchange when its socket is ready, and otherwise ten times a second."""
     try:
         wanted = next(exchange)

@@ -181,7 +181,7 @@ def _date(element: Element | None) -> date | None:
 def _day(year: str | None, month: str | None, day: str | None) -> date | None:
     try:
         return date(int(year or ""), int(month or ""), int(day or ""))
-    except (ValueError, OverflowError):  # NLM's own files hold days that do not exist
+    except ValueError, OverflowError:  # NLM's own files hold days that do not exist
         return None
 
 

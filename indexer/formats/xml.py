@@ -4,15 +4,15 @@ import codecs
 import html
 import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from lxml import etree
 
 from indexer.errors import InputError
 from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Source
 
-Element: TypeAlias = etree._Element
-Parts: TypeAlias = dict[object, Element]
+type Element = etree._Element
+type Parts = dict[object, Element]
 PIECE_BYTES = 2 << 20
 _TREE_BYTES = 256 << 10
 MAX_NODES = 1_500_000  # tags and attributes; each takes some hundred bytes once parsed

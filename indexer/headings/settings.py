@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from indexer.errors import InputError
 
+FEWEST_CITATIONS = 10  # to learn from
 MOST_HELD_OUT_BY_SHARE = 10_000  # so many fix micro-F within 0.003; more would only be lost to learning
 
 
@@ -24,6 +26,7 @@ class Suggesting:
     any_language: bool = False  # read a text that does not seem to be in English as if it were
     jobs: int | None = None  # connections; by default one for each core and server
     replicas: Sequence[str] = ()  # URLs of servers to ask in place of the index's own
+    publication_types: bool = False
 
     def __post_init__(self) -> None:
         if self.method not in list(Method):
@@ -41,7 +44,7 @@ class Training:
     journals: Sequence[str] = ()  # titles, abbreviations, ISSNs or NLM identifiers
     current_mesh: bool = False  # learn only the descriptors of the loaded edition
     hold_out: float = 0  # a share below 1, or else a number of citations
-    sample: int = 200_000  # most citations to learn from; this bounds memory
+    sample: int | None = None  # most citations to learn from; by default as many as memory allows
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -51,8 +54,12 @@ class Training:
             raise InputError("hold-out must be a share below 1, or a number of citations")
         if not 0 <= self.seed < 2**31:
             raise InputError("the seed must be from 0 to 2147483647")
-        if self.sample < 10:
-            raise InputError("the sample must be at least 10 citations")
+        if self.sample is not None and self.sample < FEWEST_CITATIONS:
+            raise InputError(f"the sample must be at least {FEWEST_CITATIONS} citations")
+
+    def filters(self) -> dict[str, Any]:
+        """The arguments of the SQL functions that choose citations."""
+        return {"since": self.since, "journals": [journal.lower() for journal in self.journals], "seed": self.seed}
 
     def held_out_of(self, citations: int) -> int:
         return round(min(self.hold_out * citations, MOST_HELD_OUT_BY_SHARE) if self.hold_out < 1 else self.hold_out)

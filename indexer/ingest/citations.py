@@ -116,7 +116,7 @@ class _Writer:
             entry.lines,
         )
 
-    def _apply(self, edits: "_Edits") -> None:
+    def _apply(self, edits: _Edits) -> None:
         self._run(f"CALL medline._seen_again(%s, {self.file.id})", edits.repeated)
         self._run("CALL medline._queue(%s)", edits.changed)
         self._run("DELETE FROM medline._deletion WHERE pmid = ANY (%s)", edits.old_versions)

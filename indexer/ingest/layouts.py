@@ -48,7 +48,7 @@ class Published:
     announced: set[int]  # only by a checksum, which shows that the file is due
 
     @classmethod
-    def on(cls, mirror: Mirror, used: set[str]) -> "Published":
+    def on(cls, mirror: Mirror, used: set[str]) -> Published:
         search = _Search(mirror, used)
         for folders in _CITATION_LAYOUTS:
             listings = {folder: search.listing(folder) for folder in folders}

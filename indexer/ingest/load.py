@@ -131,7 +131,7 @@ def _report_omitted(connection: Connection, name: str, earlier_issue: int) -> No
         progress.log.warning(f"{name}: kept what only its earlier issue held, {citations.named(omitted)}")
 
 
-def _tracked(pieces: Iterable[Item], source: Source, advance: Callable[[float], None]) -> Iterator[Item]:
+def _tracked[Item](pieces: Iterable[Item], source: Source, advance: Callable[[float], None]) -> Iterator[Item]:
     for piece in pieces:
         advance(source.raw.tell())
         yield piece

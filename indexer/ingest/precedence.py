@@ -21,7 +21,7 @@ class Copy(NamedTuple):
     retracted: bool
     lines: Lines | None  # None for the copy that is in the tables
 
-    def replaces(self, stored: "Copy") -> bool:
+    def replaces(self, stored: Copy) -> bool:
         """Of two statements about the same version."""
         if self.sequence and stored.sequence:
             return self.sequence >= stored.sequence
@@ -29,12 +29,12 @@ class Copy(NamedTuple):
             return True
         return not self.is_poorer_than(stored) and not _is_earlier(self.revised, stored.revised)
 
-    def is_poorer_than(self, other: "Copy") -> bool:
+    def is_poorer_than(self, other: Copy) -> bool:
         """By its format, or as XML that someone has stripped of its date and its authors."""
         is_stripped = not (self.sequence or self.revised or self.has_authors) and other.has_authors
         return None not in (self.digest, other.digest) and (self.richness, not is_stripped) < (other.richness, True)
 
-    def is_of_earlier_year_than(self, other: "Copy") -> bool:
+    def is_of_earlier_year_than(self, other: Copy) -> bool:
         return bool(self.sequence and other.sequence and year_of(self.sequence) < year_of(other.sequence))
 
 
@@ -45,7 +45,7 @@ class Loan(NamedTuple):
     revised: date | None
     lines: Lines | None  # None if they are in the tables
 
-    def replaces(self, stored: "Loan") -> bool:
+    def replaces(self, stored: Loan) -> bool:
         if self.richness != stored.richness:
             return self.richness > stored.richness
         return not _is_earlier(self.revised, stored.revised)
@@ -61,7 +61,7 @@ class Standing:
         self.others = others  # the superseded and the deleted versions
         self.loan = loan
 
-    def after(self, copy: Copy) -> "Standing":
+    def after(self, copy: Copy) -> Standing:
         if not self.current and not self.others and copy.digest is not None:  # most of a first load
             return Standing(copy)
         copies = {known.version: known for known in (*self.others, self.current) if known}

@@ -23,7 +23,7 @@ def cores() -> int:
     return int(loky.cpu_count())
 
 
-def batched(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def batched[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
@@ -53,7 +53,9 @@ def cluster(scheduler: str) -> Iterator[None]:
             _cluster = None
 
 
-def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None) -> Iterator[Result]:
+def in_threads[Item, Result](
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
+) -> Iterator[Result]:
     """For work that waits on the database or releases the interpreter lock."""
     first, items = _peek(items, 2)
     if first < 2:
@@ -65,14 +67,14 @@ def in_threads(work: Callable[[Item], Result], items: Iterable[Item], threads: i
         yield from _in_order(lambda item: executor.submit(work, item), threads or cores(), items)
 
 
-def on_cluster_or_threads(
+def on_cluster_or_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """The work must be picklable and free of side effects, since a task whose worker dies is run again."""
     return _on_cluster(work, items) if _cluster else in_threads(work, items, threads)
 
 
-def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def on_cluster_or_processes[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The same, for work that holds the interpreter lock."""
     first, items = _peek(items, 3)
     if first < 3:  # done before workers would have started
@@ -84,7 +86,7 @@ def on_cluster_or_processes(work: Callable[[Item], Result], items: Iterable[Item
     return _in_order(partial(Processes(cores()).submit, work), cores(), items)
 
 
-def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def _on_cluster[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     # Sent once. As a task, and not scattered, the scheduler can give it to another worker if its holder dies.
     warnings.filterwarnings("ignore", "Sending large graph")
     shared = _cluster.submit(pickle.loads, pickle.dumps(work), pure=False)
@@ -96,18 +98,18 @@ def _on_cluster(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
     return _in_order(submit, sum(_cluster.nthreads().values()), items)
 
 
-def _run(work: Callable[[Any], Result], item: bytes) -> Result:
+def _run[Result](work: Callable[[Any], Result], item: bytes) -> Result:
     return work(pickle.loads(item))
 
 
-def _peek(items: Iterable[Item], count: int) -> tuple[int, Iterator[Item]]:
+def _peek[Item](items: Iterable[Item], count: int) -> tuple[int, Iterator[Item]]:
     """How many there are, up to `count`, and all of them."""
     remaining = iter(items)
     first = list(islice(remaining, count))
     return len(first), chain(first, remaining)
 
 
-def _in_order(submit: Callable[[Item], Any], workers: int, items: Iterable[Item]) -> Iterator[Any]:
+def _in_order[Item](submit: Callable[[Item], Any], workers: int, items: Iterable[Item]) -> Iterator[Any]:
     pending: deque[Any] = deque()
     try:
         for item in items:

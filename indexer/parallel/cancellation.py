@@ -17,7 +17,7 @@ class Cancelled(IndexerError):
 class Scope:
     """Work that is called off as one, along with the scopes inside it. Its queries are cancelled, and no more begin."""
 
-    def __init__(self, outer: "Scope | None") -> None:
+    def __init__(self, outer: Scope | None) -> None:
         self._outer, self._cancelled = outer, False
 
     def cancel(self) -> None:

@@ -36,7 +36,7 @@ class Recipe:
     scores_only: bool
 
     @classmethod
-    def of_current_build(cls, database: Database) -> "Recipe":
+    def of_current_build(cls, database: Database) -> Recipe:
         query = "SELECT stop_words, gold, scores_only FROM medline._build JOIN medline._current_build ON id = build_id"
         [[stop_words, gold, scores_only]] = database.rows(query)
         return cls(stop_words, gold and Gold(set(zlib.decompress(gold).decode().split("\n")), set()), scores_only)

@@ -28,7 +28,7 @@ class Chunks:
     advance: Callable[[float], None] = lambda done: None
 
     @classmethod
-    def sample(cls, database: Database | Snapshot, total: int) -> "Chunks":
+    def sample(cls, database: Database | Snapshot, total: int) -> Chunks:
         return cls(database, math.ceil(total / SAMPLE))
 
     def __iter__(self) -> Iterator[list[Document]]:

@@ -20,7 +20,7 @@ class Gold:
     concepts: set[str]  # also in the vocabulary, but mostly chemical names, which are unlike the phrases of a text
 
     @classmethod
-    def from_files(cls, paths: Iterable[Path]) -> "Gold":
+    def from_files(cls, paths: Iterable[Path]) -> Gold:
         terms: set[str] = set()
         for path in paths:
             if not (found := _normalised(word_lists.terms(path))):
@@ -29,7 +29,7 @@ class Gold:
         return cls(terms, set())
 
     @classmethod
-    def from_mesh(cls, database: Database, with_concepts: bool) -> "Gold":
+    def from_mesh(cls, database: Database, with_concepts: bool) -> Gold:
         def names(kind: str) -> set[str]:
             query = "SELECT string_agg(term, E'\\n') FROM medline._mesh, unnest(name || entry_terms) term WHERE kind = %s AND in_mesh"
             return _normalised((database.rows(query, [kind])[0][0] or "").splitlines())

@@ -7,8 +7,9 @@ from psycopg.abc import Params, QueryNoTemplate
 from psycopg.rows import dict_row
 from pydantic import AfterValidator
 
-from indexer.api import Index
+from indexer.api import Index, Text
 from indexer.formats.json_records import text_of
+from indexer.headings.serving.suggest import Suggestions
 
 MESH_URI = "http://id.nlm.nih.gov/mesh/"  # as in MeSH RDF, and so in Annif's vocabularies
 
@@ -26,3 +27,9 @@ Limit = Annotated[int, Query(ge=0, le=1000)]
 def records(index: Index, query: QueryNoTemplate, parameters: Params | None = None) -> list[dict[str, Any]]:
     with index.database.connection() as connection:
         return connection.cursor(row_factory=dict_row).execute(query, parameters).fetchall()
+
+
+def whole_answer(index: Index, text: Text) -> Suggestions:
+    """All that the model can say of a text."""
+    [answer] = index.suggest_many([text], explain=True, subheadings=True, publication_types=index.model.knows_types())
+    return answer

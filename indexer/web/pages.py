@@ -14,7 +14,7 @@ from indexer.catalogue import review
 from indexer.formats import marc, texts
 from indexer.formats.check_tags import CHECK_TAGS
 from indexer.headings.serving.suggest import Heading
-from indexer.web.common import Pmid, Reader, Storable, records
+from indexer.web.common import Pmid, Reader, Storable, records, whole_answer
 
 router = APIRouter(include_in_schema=False)
 _PAGE = 25
@@ -41,7 +41,7 @@ def suggest(
     request: Request, index: Reader, title: Annotated[Storable, Form()] = "", abstract: Annotated[Storable, Form()] = ""
 ) -> Response:
     text = Text(title, abstract) if title else texts.from_plain(abstract)
-    [answer] = index.suggest_many([text], explain=True, subheadings=True)
+    answer = whole_answer(index, text)
     pmids = [pmid for heading in answer.headings for pmid in heading.neighbours or ()]
     neighbours = records(index, "SELECT * FROM medline._listed_citation WHERE pmid = ANY(%s::bigint[])", [pmids])
     subjects = [heading for heading in answer.headings if heading.ui not in CHECK_TAGS]
@@ -93,6 +93,9 @@ def citation(request: Request, pmid: Pmid, index: Reader) -> Response:
         sections=[(label, part) for (label, _), part in zip(sections, parts[1:], strict=True)],
         authors=[name for (name,) in index.sql(authors, [pmid])],
         headings=records(index, "SELECT * FROM medline._shown_headings(%s)", [pmid]),
+        suggested_types=records(
+            index, "SELECT name, score FROM medline.publication_type_suggestion WHERE pmid = %s ORDER BY 2 DESC", [pmid]
+        ),
         similar=records(index, "SELECT * FROM medline._listed_as_similar(%s, 6)", [pmid]),
     )
 

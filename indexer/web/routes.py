@@ -11,7 +11,7 @@ from indexer.api import Text
 from indexer.catalogue import review
 from indexer.headings.settings import Method
 from indexer.parallel import cancellation
-from indexer.web.common import Limit, Pmid, Reader, Storable, records
+from indexer.web.common import Limit, Pmid, Reader, Storable, records, whole_answer
 
 router = APIRouter(prefix="/v1", tags=["medline-indexer"])
 
@@ -51,9 +51,8 @@ def health(index: Reader) -> dict[str, Any]:
 
 @router.post("/explain")
 def explain(work: Work, index: Reader) -> dict[str, Any]:
-    """Headings with their evidence and subheadings, and the supplementary concepts."""
-    [answer] = index.suggest_many([Text(**work.model_dump())], explain=True, subheadings=True)
-    return answer.as_json()
+    """Headings with their evidence and subheadings, supplementary concepts, and publication types if the model knows any."""
+    return whole_answer(index, Text(**work.model_dump())).as_json()
 
 
 @router.get("/documents/{pmid}/similar")

@@ -1,9 +1,12 @@
 -- The current model, and the citations as it reads them.
 
 CREATE OR REPLACE VIEW medline.model AS
-SELECT id, finished_at AS trained_at, documents, dimensions, settings FROM medline._model JOIN medline._current_model ON id = model_id;
+SELECT id, finished_at AS trained_at, documents, dimensions, settings, provenance,
+       ARRAY(SELECT name COLLATE "default" FROM medline._publication_type WHERE model_id = id ORDER BY 1) AS publication_types
+FROM medline._model JOIN medline._current_model ON id = model_id;
 COMMENT ON VIEW medline.model IS 'The model that answers queries; no row before the first training.';
 COMMENT ON COLUMN medline.model.trained_at IS 'When it became current.';
+COMMENT ON COLUMN medline.model.publication_types IS 'Those that it can suggest.';
 
 CREATE OR REPLACE VIEW medline.document_vector AS
 SELECT pmid, embedding::halfvec FROM medline._document_vector WHERE model_id = (SELECT model_id FROM medline._current_model);

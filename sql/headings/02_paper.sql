@@ -114,7 +114,7 @@ BEGIN
     WITH votes AS (
         SELECT ui, sum(similarity::float8) AS frequency
         FROM medline._nearest(model, query, neighbours, exclude_pmid, 'shard = 0') n,
-             LATERAL (SELECT ui FROM medline._heading WHERE pmid = n.pmid OFFSET 0) h
+             LATERAL (SELECT unnest(uis) AS ui FROM medline._example WHERE model_id = model.id AND pmid = n.pmid OFFSET 0) h
         WHERE similarity >= min_similarity
         GROUP BY ui
     ), scored AS MATERIALIZED (

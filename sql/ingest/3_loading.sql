@@ -80,6 +80,7 @@ BEGIN
     DELETE FROM medline._author WHERE pmid = ANY (pmids);
     DELETE FROM medline._reference WHERE pmid = ANY (pmids);
     DELETE FROM medline._suggestion WHERE pmid = ANY (pmids);
+    DELETE FROM medline._type_suggestion WHERE pmid = ANY (pmids);
 END $$;
 COMMENT ON PROCEDURE medline._remove_citations IS 'Removes the current versions of these PMIDs, but for their headings.';
 

@@ -13,6 +13,7 @@ from sqlalchemy import (
     Index,
     Integer,
     SmallInteger,
+    Text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
@@ -32,6 +33,7 @@ table(
     optional("terms", Integer, "How many terms it knows."),
     optional("shards", SmallInteger, "Partitions that hold the vectors of citations outside its pool."),
     optional("finished_at", DateTime(timezone=True), "When it became current."),
+    optional("provenance", JSONB, "What it learned from, how it measured, and the file that it was imported from."),
 )
 
 pointer("model", "The model that answers queries.")
@@ -39,6 +41,12 @@ pointer("model", "The model that answers queries.")
 part(
     "_held_out",
     "Indexed citations that a model never learns from.",
+    required("pmid", BigInteger, PMID),
+)
+
+part(
+    "_learned",
+    "The citations that a model has learned from, and is therefore never measured on.",
     required("pmid", BigInteger, PMID),
 )
 
@@ -98,6 +106,18 @@ part(
 )
 
 part(
+    "_publication_type",
+    "What a model has learned of each publication type.",
+    required("name", Code, "Its name, as citations give it."),
+    optional("ui", Code, "Unique identifier in MeSH, if that was loaded."),
+    required("words", Codes, "The stemmed words of its name."),
+    required("documents", Integer, "Training citations that have it."),
+    required("share", REAL, "Their share of the citations that could have it."),
+    required("bias", REAL, "Its classifier's score for an empty text."),
+    required("weights", SPARSEVEC(), "Its classifier's weights."),
+)
+
+part(
     "_journal",
     "What each journal's citations are indexed with.",
     required("name", Code, "Its title or abbreviation, in lower-case words."),
@@ -108,7 +128,7 @@ part(
 part(
     "_network",
     "The networks that turn evidence into probabilities.",
-    required("name", Code, "heading, title (for texts that are only a title), major or qualifier."),
+    required("name", Code, "heading, title (for texts that are only a title), major, qualifier or publication type."),
     required("units", ARRAY(VECTOR()), "Weights of the hidden units."),
     required("output", VECTOR(), "Weight of each unit, then the bias."),
     required("threshold", REAL, "The probability from which a candidate is suggested."),
@@ -123,4 +143,14 @@ table(
     required("major", Boolean, "Whether it is likely to be a major topic."),
     key("ui", Code, "Unique identifier of the MeSH descriptor."),
     Index("_suggestion_ui", "ui"),
+)
+
+table(
+    "_type_suggestion",
+    "Publication types suggested for the citations that NLM has not indexed.",
+    key("pmid", BigInteger, PMID),
+    required("score", REAL, "Probability that NLM would give the type."),
+    required("model_id", Integer, "The model that suggested it."),
+    key("name", Text, "Name of the publication type."),
+    Index("_type_suggestion_name", "name"),
 )

@@ -29,7 +29,7 @@ def precision_recall_curve(cases: Sequence[Case]) -> tuple[Floats, Floats]:
     return measures.ratio(correct, suggested), measures.ratio(correct, sum(len(case.truth) for case in cases))
 
 
-def _draw_precision_recall(axes: "Axes", cases: Sequence[Case]) -> None:
+def _draw_precision_recall(axes: Axes, cases: Sequence[Case]) -> None:
     axes.set(title="Precision and recall", xlabel="Micro recall", ylabel="Micro precision")
     precision, recall = precision_recall_curve(cases)
     if len(recall):
@@ -38,7 +38,7 @@ def _draw_precision_recall(axes: "Axes", cases: Sequence[Case]) -> None:
     axes.plot(flat["micro_r"], flat["micro_p"], "o", color="C1", label=f"As suggested (F = {flat['micro_f']:.3f})")
 
 
-def _draw_calibration(axes: "Axes", cases: Sequence[Case]) -> None:
+def _draw_calibration(axes: Axes, cases: Sequence[Case]) -> None:
     axes.set(title="Calibration", xlabel="Mean score", ylabel="Share that is true")
     axes.plot([0, 1], [0, 1], "--", color="grey", label="Perfect")
     if bins := calibration(cases):

@@ -13,7 +13,12 @@ RETRAIN_FROM = 5000  # citations; fewer are done before a training would be
 def catch_up(database: Database) -> int:
     """Returns the number of citations that were waiting."""
     [[pending]] = database.rows("SELECT count(*) FROM medline._stale, medline._current_model")
-    if pending < RETRAIN_FROM or not _is_training_quicker(database) or _is_training_now(database):
+    if (
+        pending < RETRAIN_FROM
+        or store.is_imported(database)
+        or not _is_training_quicker(database)
+        or _is_training_now(database)
+    ):
         return refresh(database)
     from indexer.headings.training.train import train
 

@@ -35,7 +35,7 @@ def _take_turn(database: Database) -> int:
         pmids = scalar(connection, "SELECT ARRAY(SELECT pmid FROM medline._stale ORDER BY 1 DESC LIMIT %s)", [_TURN])
         has_room = scalar(
             connection,
-            """SELECT reltuples < greatest(%s, 2 * documents) FROM medline.model m, pg_class c
+            """SELECT reltuples < %s FROM medline.model m, pg_class c
                WHERE c.oid = ('medline._example_' || m.id)::regclass""",
             [SHARD_SIZE],
         )

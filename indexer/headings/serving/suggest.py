@@ -16,10 +16,11 @@ from indexer.formats.records import Text
 from indexer.headings.settings import Method, Suggesting
 
 BATCH = 32
+_LISTS_OF_RECORDS = {"headings", "qualifiers", "concepts", "publication_types"}
 _ANSWERS = """
     SELECT a.* FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint, year int),
         medline._answer(title, abstract, journal, year, pmid,
-                        %(method)s, %(limit)s::int, %(threshold)s::real, %(explain)s, %(subheadings)s) a"""
+                        %(method)s, %(limit)s::int, %(threshold)s::real, %(explain)s, %(subheadings)s, %(publication_types)s) a"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ class Heading:
     name: str
     score: float
     major: bool | None = None
-    qualifiers: list["Heading"] | None = None
+    qualifiers: list[Heading] | None = None
     neighbours: list[int] | None = None
     sentence: str | None = None
     words: list[str] | None = None
@@ -44,6 +45,13 @@ class Concept:
 
 
 @dataclass(frozen=True, slots=True)
+class PublicationType:
+    ui: str | None  # None if MeSH was not loaded for training
+    name: str
+    score: float
+
+
+@dataclass(frozen=True, slots=True)
 class Suggestions:
     id: str | None
     headings: list[Heading] = field(default_factory=list)
@@ -51,6 +59,7 @@ class Suggestions:
     note: str | None = None  # why the text, or a part of it, was not read
     biomedical: float | None = None  # from 0 to 1; only with explanations
     threshold: float | None = None  # the model's own for this text, whichever was asked for
+    publication_types: list[PublicationType] | None = None
 
     def as_json(self) -> dict[str, Any]:
         """As dictionaries and lists, without the fields that are None."""
@@ -59,9 +68,7 @@ class Suggestions:
 
 def _plain(record: Any) -> dict[str, Any]:
     present = {name: value for name in record.__slots__ if (value := getattr(record, name)) is not None}
-    return present | {
-        name: list(map(_plain, present[name])) for name in present.keys() & {"headings", "qualifiers", "concepts"}
-    }
+    return present | {name: list(map(_plain, present[name])) for name in present.keys() & _LISTS_OF_RECORDS}
 
 
 def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> Iterator[Suggestions]:
@@ -84,7 +91,7 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
             connection.execute("SET LOCAL medline.any_language = on")
         rows = connection.execute(_ANSWERS, parameters).fetchall()
     answers = []
-    for text, (headings, pairs, concepts, threshold, note, biomedical) in zip(batch, rows, strict=True):
+    for text, (headings, pairs, concepts, types, threshold, note, biomedical) in zip(batch, rows, strict=True):
         if options.subheadings:
             found = [
                 Heading(**heading, qualifiers=_qualifiers(heading["ui"], pairs or ())) for heading in headings or ()
@@ -92,7 +99,8 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
             named = [Concept(**concept) for concept in concepts or ()]
         else:
             found, named = [Heading(**heading) for heading in headings or ()], None
-        answers.append(Suggestions(text.id, found, named, note, biomedical, threshold))
+        typed = None if types is None else [PublicationType(**suggested) for suggested in types]
+        answers.append(Suggestions(text.id, found, named, note, biomedical, threshold, typed))
     return answers
 
 

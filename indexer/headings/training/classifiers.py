@@ -11,7 +11,7 @@ from scipy import sparse
 from indexer import parallel
 from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.hard_negatives import CARRIED
-from indexer.headings.training.lsa import Floats, document_frequency, unit_rows
+from indexer.headings.training.lsa import Floats, unit_rows
 from indexer.headings.training.terms import TermKind
 
 # All of these were chosen for micro-F on a split of the training citations, one at a time.
@@ -22,7 +22,9 @@ BASE_FREEDOM, TYPICAL_FREEDOM = 0.3, 5  # the same for a term, and what is added
 _TYPICAL_RIGHT, _TYPICAL_WRONG = 3000, 500  # citations enough to tell which terms are typical
 _FEWEST_WEIGHTS, _MOST_WEIGHTS = 180, 3000
 _WEIGHTS_IN_ROW = 700  # more would be stored apart from the label's row, and take three times as long to read
-_COMMON_LABEL = 4000  # citations, from which a label, such as Female or Aged, is worth that
+_COMMON_LABEL, _COMMON_SHARE = 4000, 0.02  # of the citations, from which a label, such as Female or Aged, is worth that
+FIRST_EPOCHS, LAST_EPOCHS = 6, 4  # the second fit starts from the first
+_ENTRIES = 1 << 20  # of a matrix at a time, where all at once would double its memory
 _GROUP = 250  # labels in a task
 
 
@@ -31,24 +33,28 @@ class Classifiers(NamedTuple):
     biases: Floats
 
 
-def weights_to_keep(positives: int) -> int:
+def weights_to_keep(positives: int, common_from: float) -> int:
     """Suggesting spends much of its time reading them, and a rare label has few that matter."""
-    if positives >= _COMMON_LABEL:
+    if positives >= common_from:
         return _MOST_WEIGHTS
     return int(np.clip(45 * positives**0.6, _FEWEST_WEIGHTS, _WEIGHTS_IN_ROW))
 
 
-def weigh(corpus: Corpus) -> tuple[Floats, sparse.csr_array]:
-    """The weight of each term, and the citations' features: what medline._encode gives for one text."""
-    weights = np.log((len(corpus.pmids) + 2) / (document_frequency(corpus.counts) + 1)).astype(np.float32)
+def term_weights(corpus: Corpus) -> Floats:
+    weights = np.log((len(corpus.pmids) + 2) / (corpus.terms.documents + 1)).astype(np.float32)
     for kind, weight in KIND_WEIGHTS.items():
-        weights[corpus.kinds == kind] *= weight
-    values = np.log(corpus.counts.data)
+        weights[corpus.terms.kinds == kind] *= weight
+    return weights
+
+
+def weighted(counts: sparse.csr_array, weights: Floats) -> sparse.csr_array:
+    """The citations' features: what medline._encode gives for one text. They share the indices of `counts`."""
+    values = np.log(counts.data, dtype=np.float32)
     values += 1
-    values *= weights[corpus.counts.indices]
-    return weights, unit_rows(
-        sparse.csr_array((values, corpus.counts.indices, corpus.counts.indptr), corpus.counts.shape)
-    )
+    features = sparse.csr_array((values, counts.indices, counts.indptr), counts.shape)
+    for start in range(0, len(values), _ENTRIES):
+        values[start : start + _ENTRIES] *= weights[counts.indices[start : start + _ENTRIES]]
+    return unit_rows(features)
 
 
 class Trainer:
@@ -59,7 +65,11 @@ class Trainer:
         groups = (by_label[:, at : at + _GROUP] for at in range(0, by_label.shape[1], _GROUP))
         self._groups = [(group, np.zeros(group.nnz, np.float32)) for group in groups]
         # A weight matters as much as its size and the use of its term.
-        self._reach = features.power(2).sum(axis=0) ** 0.25
+        self._reach = np.zeros(features.shape[1], np.float32)
+        for start in range(0, features.nnz, _ENTRIES):
+            span = slice(start, start + _ENTRIES)
+            np.add.at(self._reach, features.indices[span], features.data[span] ** 2)
+        self._reach **= 0.25
 
     def fit(self, known: int, epochs: int) -> Classifiers:
         fitted = list(
@@ -96,7 +106,7 @@ def _fit_group(
             used, values, biases[label] = _svm(
                 features.indptr, features.indices, features.data, rows, signs, duals[span], seen, epochs, scratch
             )
-            size = weights_to_keep(positives)
+            size = weights_to_keep(positives, max(_COMMON_LABEL, _COMMON_SHARE * known))
             kept = (
                 np.argpartition(np.abs(values) * reach[used], -size)[-size:]
                 if len(used) > size

@@ -1,25 +1,31 @@
-"""Choosing the citations to learn from, and reading their terms as the database finds them."""
+"""The chosen citations as matrices: their terms as the database finds them, and their labels."""
 
-from dataclasses import asdict, dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from psycopg.rows import namedtuple_row
 from scipy import sparse
 
 from indexer import parallel, progress
 from indexer.db.connection import Database
+from indexer.db.copy import array_of
 from indexer.errors import InputError
 from indexer.formats import word_lists
 from indexer.formats.kinds import Kind
 from indexer.headings.settings import Training
-from indexer.headings.training.terms import TermKind, Terms, merged
+from indexer.headings.training.terms import Batch, TermCounter, TermKind, Vocabulary
 
-FEWEST_CITATIONS = 10
 ERAS = 7  # with 46,457 citations, each still has enough to show how often a heading was used
 _BATCH = 250  # citations in a query
 _SECTION_LABELS = "background objective introduction method result conclusion"
-_ELIGIBLE = "medline._eligible(%(since)s, %(journals)s) pmid"
+Pmids = NDArray[np.int64]
+Rows = NDArray[np.intp]  # of the corpus
 
 
 class Label(NamedTuple):
@@ -31,107 +37,91 @@ class Label(NamedTuple):
 class Corpus:
     """Citations in a seeded random order: the rows of every matrix."""
 
-    pmids: list[int]
-    journals: list[set[str]]
+    pmids: Pmids
     years: NDArray[np.int32]  # 0 if unknown
-    keys: NDArray[np.int64]  # of the terms, commonest first: LSA takes the first ones, and in _term they share pages
-    kinds: NDArray[np.bytes_]  # each a TermKind
+    journals: list[str]
+    published_in: sparse.csr_array  # by journals
+    terms: Vocabulary
     is_content: NDArray[np.bool_]  # a word, but no stop word or section label
     counts: sparse.csr_array  # by terms
     labels: list[Label]  # descriptors, then qualifiers
     carried: sparse.csr_array  # by labels, as are the next two
     major: sparse.csr_array
     named: sparse.csr_array
-    pairs: NDArray[np.int32]  # rows of citation, descriptor and qualifier
+    pairs: sparse.csr_array  # the column is a descriptor's place times the number of labels, plus its qualifier's
 
-    @property
+    @cached_property
     def flagged(self) -> NDArray[np.bool_]:
         """A citation without any major topic has lost its flags and qualifiers, and says nothing of either."""
         return np.diff(self.major.indptr) > 0
 
-    @property
+    @cached_property
     def era_starts(self) -> list[int]:
         dated = self.years[self.years > 0]
         return sorted({int(year) for year in np.quantile(dated, np.arange(1, ERAS) / ERAS)}) if len(dated) else []
 
-    @property
+    @cached_property
     def descriptors(self) -> int:
         return sum(label.kind is Kind.DESCRIPTOR for label in self.labels)
 
     def uis_in(self, matrix: sparse.csr_array, row: int, kind: Kind) -> list[str]:
-        labels = map(self.labels.__getitem__, matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist())
-        return [label.ui for label in labels if label.kind is kind]
+        return [label.ui for label in map(self.labels.__getitem__, _columns(matrix, row)) if label.kind is kind]
 
-    def written_pairs(self) -> list[list[str]]:
-        """Those of each citation, as D000001/Q000001."""
-        written: list[list[str]] = [[] for _ in self.pmids]
-        for row, descriptor, qualifier in self.pairs.tolist():
-            written[row].append(f"{self.labels[descriptor].ui}/{self.labels[qualifier].ui}")
-        return written
+    def written_pairs(self, row: int) -> list[str]:
+        """As D000001/Q000001."""
+        pairs = (divmod(column, len(self.labels)) for column in _columns(self.pairs, row))
+        return [f"{self.labels[descriptor].ui}/{self.labels[qualifier].ui}" for descriptor, qualifier in pairs]
 
 
-def choose(database: Database, training: Training) -> tuple[list[int], list[int]]:
-    """The PMIDs to learn from, and those held out."""
-    filters = asdict(training) | {"journals": [journal.lower() for journal in training.journals]}
-    [[eligible]] = database.rows(f"SELECT count(*) FROM {_ELIGIBLE}", filters)
-    held = training.held_out_of(eligible)
-    if eligible - held < FEWEST_CITATIONS:
-        raise InputError(
-            f"training needs {FEWEST_CITATIONS} citations with headings; {eligible} are stored and pass the filters, "
-            f"and {held} would be held out. Load more with `indexer load`, or relax the options"
-        )
-    [[pmids]] = database.rows(
-        f"SELECT ARRAY(SELECT pmid FROM {_ELIGIBLE} ORDER BY hashint8extended(pmid, %(seed)s), pmid LIMIT %(wanted)s)",
-        filters | {"wanted": held + training.sample},
-    )
-    return pmids[held:], pmids[:held]
-
-
-def read(database: Database, pmids: list[int], training: Training) -> Corpus:
-    def fetch(batch: list[int]) -> list[tuple[Any, ...]]:
-        with database.connection() as connection:
-            return connection.execute("SELECT * FROM medline._packed_terms(%b)", [batch], binary=True).fetchall()
-
+def read(database: Database, pmids: Pmids, training: Training) -> Corpus:
+    """A citation that was deleted since it was chosen is left out."""
     labels = _labels(database, training)
-    ids = {label.ui: place for place, label in enumerate(labels)}
-    found: list[int] = []
-    journals, years, terms, pairs = [], [], [], []
-    carried: list[list[int]] = []
-    major, named = [], []
-    with progress.step("Reading terms", len(pmids)) as advance:
-        for rows in parallel.in_threads(fetch, parallel.batched(pmids, _BATCH), parallel.cores() + 1):
-            terms.append(Terms.of([row[1] for row in rows]))
-            for pmid, _, names, year, journal_keys, written in rows:
-                headings = [heading.split("/") for heading in (written or "").split()]
-                known = [(ids[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in ids]
-                qualified = [(len(found), label, ids[q]) for label, _, rest in known for q in rest if q in ids]
-                carried.append([*{label for label, _, _ in known} | {qualifier for _, _, qualifier in qualified}])
-                major.append([label for label, name, _ in known if name.endswith("*")])
-                named.append([ids[ui] for ui in set((names or "").split()) if ui in ids])
-                pairs.append(np.array(qualified, np.int32).reshape(-1, 3))
-                journals.append(set(journal_keys))
-                years.append(year or 0)
-                found.append(pmid)
-            advance(len(found))
-    keys, kinds, counts = merged(terms)
+    places = {label.ui: place for place, label in enumerate(labels)}
+    journals: dict[str, int] = {}
+    found, years, parts = [], [], defaultdict(list)
+    with TemporaryFile() as spill:
+        counter = TermCounter(spill)
+        for rows, terms in read_terms(database, pmids):
+            counter.add(terms)
+            found.append(np.array([row.pmid for row in rows], np.int64))
+            years.append(np.array([row.year or 0 for row in rows], np.int32))
+            for name, part in _labelled(rows, places).items():
+                parts[name].append(part)
+            of_journals = ({journals.setdefault(name, len(journals)) for name in row.journals} for row in rows)
+            parts["published_in"].append(indicator(of_journals, 2 * len(pmids)))  # a title and an abbreviation each
+        vocabulary, counts = counter.result()
     [[ignored]] = database.rows(
         "SELECT array_agg(medline._key(word)) FROM unnest(medline._words(%s)) word",
         [" ".join([*word_lists.stop_words(), _SECTION_LABELS])],
     )
+    matrices = {name: sparse.vstack(parts.pop(name), format="csr") for name in list(parts)}
+    matrices["published_in"].resize(counts.shape[0], len(journals))
     return Corpus(
-        pmids=found,
-        journals=journals,
-        years=np.array(years, np.int32),
-        keys=keys,
-        kinds=kinds,
-        is_content=(kinds == TermKind.WORD) & ~np.isin(keys, ignored),
+        pmids=np.concatenate(found),
+        years=np.concatenate(years),
+        journals=list(journals),
+        terms=vocabulary,
+        is_content=(vocabulary.kinds == TermKind.WORD) & ~np.isin(vocabulary.keys, ignored),
         counts=counts,
         labels=labels,
-        carried=_indicator(carried, len(labels)),
-        major=_indicator(major, len(labels)),
-        named=_indicator(named, len(labels)),
-        pairs=np.concatenate(pairs),
+        **matrices,
     )
+
+
+def read_terms(database: Database, pmids: Pmids) -> Iterator[tuple[list[Any], Batch]]:
+    """The rows of medline._packed_terms, and their terms, a batch at a time."""
+
+    def fetch(start: int) -> tuple[list[Any], Batch]:
+        with database.connection() as connection, connection.cursor(row_factory=namedtuple_row, binary=True) as cursor:
+            wanted = array_of(pmids[start : start + _BATCH].tolist())
+            rows: list[Any] = cursor.execute("SELECT * FROM medline._packed_terms(%s)", [wanted]).fetchall()
+        return rows, Batch.of([row.terms for row in rows])
+
+    starts = range(0, len(pmids), _BATCH)
+    with progress.step("Reading terms", len(pmids)) as advance:
+        for start, batch in zip(starts, parallel.in_threads(fetch, starts, parallel.cores() + 1), strict=True):
+            yield batch
+            advance(start + _BATCH)
 
 
 def _labels(database: Database, training: Training) -> list[Label]:
@@ -146,7 +136,32 @@ def _labels(database: Database, training: Training) -> list[Label]:
     return labels
 
 
-def _indicator(rows: list[list[int]], width: int) -> sparse.csr_array:
-    columns = np.array([column for row in rows for column in sorted(row)], np.int32)
-    starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
-    return sparse.csr_array((np.ones(len(columns), np.float32), columns, starts), (len(rows), width))
+def _labelled(rows: list[Any], places: dict[str, int]) -> dict[str, sparse.csr_array]:
+    """These rows of the corpus's matrices of labels."""
+    carried, major, named, pairs = [], [], [], []
+    for row in rows:
+        headings = [heading.split("/") for heading in (row.headings or "").split()]
+        known = [(places[ui], name, rest) for name, *rest in headings if (ui := name.rstrip("*")) in places]
+        qualified = {(label, places[q]) for label, _, rest in known for q in rest if q in places}
+        carried.append({label for label, _, _ in known} | {qualifier for _, qualifier in qualified})
+        major.append({label for label, name, _ in known if name.endswith("*")})
+        named.append({places[ui] for ui in (row.named or "").split() if ui in places})
+        pairs.append({label * len(places) + qualifier for label, qualifier in qualified})
+    return {
+        "carried": indicator(carried, len(places)),
+        "major": indicator(major, len(places)),
+        "named": indicator(named, len(places)),
+        "pairs": indicator(pairs, len(places) ** 2),
+    }
+
+
+def indicator(rows: Iterable[set[int]], width: int) -> sparse.csr_array:
+    ordered = list(map(sorted, rows))
+    columns = np.array([column for row in ordered for column in row], np.int32 if width < 2**31 else np.int64)
+    starts = np.cumsum([0, *map(len, ordered)], dtype=columns.dtype)
+    return sparse.csr_array((np.ones(len(columns), np.int8), columns, starts), (len(ordered), width))
+
+
+def _columns(matrix: sparse.csr_array, row: int) -> list[int]:
+    columns: list[int] = matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]].tolist()
+    return columns

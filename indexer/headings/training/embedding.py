@@ -10,9 +10,9 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.corpus import Corpus, Rows
 from indexer.headings.training.hard_negatives import CARRIED
-from indexer.headings.training.lsa import Floats, Space, document_frequency, topic_counts, unit_rows
+from indexer.headings.training.lsa import Floats, Space, blocks, document_frequency, unit_rows
 
 # The best of five settings that were tried, by the log loss of fusion on a split of the training citations.
 _EPOCHS = 5
@@ -28,26 +28,28 @@ class Embedding:
     def __init__(self, corpus: Corpus, start: Space, plausible: sparse.csr_array, known: int, seed: int) -> None:
         """Learns from the first `known` citations."""
         self._corpus, self._plausible, self._random = corpus, plausible, np.random.default_rng(seed)
-        self._counts = topic_counts(corpus, start.terms)
-        usual_length = np.linalg.norm(self._counts[:_SCALE_SAMPLE] @ start.term_vectors, axis=1).mean()
+        self._counts, some = start.counts, start.counts[:_SCALE_SAMPLE]
+        usual_length = np.linalg.norm(some @ start.term_vectors, axis=1).mean()
         self._terms = np.ascontiguousarray(start.term_vectors / usual_length, np.float32)
         # A term moves as if its count were weighted by IDF, as in LSA.
-        squared_idf = np.log((len(corpus.pmids) + 1) / document_frequency(self._counts)) ** 2
-        self._term_rates = (_TERM_RATE * squared_idf / (self._counts.power(2) @ squared_idf).mean()).astype(np.float32)
-        self.label_vectors = self._centres(known, start.document_vectors)
+        squared_idf = np.log((len(corpus.pmids) + 1) / corpus.terms.documents[start.terms]) ** 2
+        self._term_rates = (_TERM_RATE * squared_idf / (some.power(2) @ squared_idf).mean()).astype(np.float32)
+        self.label_vectors = self._centres(np.arange(known), start)
         self.label_biases = np.full(len(corpus.labels), FIRST_BIAS, np.float32)
         for epoch in range(_EPOCHS):
             self._descend(self._random.permutation(known), 1 - 0.9 * epoch / _EPOCHS, move_terms=True)
-        self.space = Space(start.terms, self._terms, unit_rows(self._counts @ self._terms))
+        self.space = start._replace(term_vectors=self._terms)
 
     def learn_the_rest(self, known: int) -> None:
         """Only the labels learn from the citations after `known`, since the neighbours are indexed by now."""
+        rest = np.arange(known, len(self._corpus.pmids))
         is_new = document_frequency(self._corpus.carried[:known]) == 0
-        self.label_vectors[is_new] += self._centres(len(self._corpus.pmids), self.space.document_vectors)[is_new]
-        self._descend(self._random.permutation(np.arange(known, len(self._corpus.pmids))), 1, move_terms=False)
+        self.label_vectors[is_new] += self._centres(rest, self.space)[is_new]
+        self._descend(self._random.permutation(rest), 1, move_terms=False)
 
-    def _centres(self, known: int, document_vectors: Floats) -> Floats:
-        return np.ascontiguousarray(unit_rows(self._corpus.carried[:known].T @ document_vectors[:known]), np.float32)
+    def _centres(self, rows: Rows, space: Space) -> Floats:
+        totals = sum(self._corpus.carried[block].T @ space.document_vectors(block) for block in blocks(rows))
+        return np.ascontiguousarray(unit_rows(totals), np.float32)
 
     def _descend(self, rows: Any, pace: float, move_terms: bool) -> None:
         counts, plausible = ((matrix.indptr, matrix.indices, matrix.data) for matrix in (self._counts, self._plausible))
@@ -68,7 +70,7 @@ def _epoch(rows: Any, counts: Any, plausible: Any, weights: Any, term_rates: Any
         entries = entries[np.random.random(len(entries)) > _DROPOUT]
         vector[:] = gradient[:] = 0
         for entry in entries:
-            term, use = term_vectors[terms[entry]], uses[entry]
+            term, use = term_vectors[terms[entry]], np.float32(uses[entry])
             for at in dimensions:
                 vector[at] += use * term[at]
         length = np.float32(np.sqrt((vector * vector).sum()))
@@ -90,6 +92,6 @@ def _epoch(rows: Any, counts: Any, plausible: Any, weights: Any, term_rates: Any
                     label[at] += step * vector[at]
         gradient -= (gradient * vector).sum() * vector  # the vector keeps its length
         for entry in entries:
-            term, step = term_vectors[terms[entry]], term_rates[terms[entry]] * uses[entry] / length
+            term, step = term_vectors[terms[entry]], term_rates[terms[entry]] * np.float32(uses[entry]) / length
             for at in dimensions:
                 term[at] += step * gradient[at]

@@ -3,7 +3,7 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import compress
 from typing import Any, NamedTuple
@@ -18,7 +18,7 @@ from indexer.db.vectors import unpack
 from indexer.formats.kinds import Kind
 from indexer.headings.training.corpus import Corpus
 from indexer.headings.training.lsa import Floats
-from indexer.headings.training.store import Draft
+from indexer.headings.training.store import Draft, Network
 
 # Fewer citations than for headings, to save time: these networks have less to learn.
 _TITLES = 2500
@@ -42,6 +42,7 @@ class Purpose(StrEnum):
     TITLE = "title"  # headings, for a text that is only a title
     MAJOR = "major"
     QUALIFIER = "qualifier"
+    PUBLICATION_TYPE = "publication type"
 
 
 @dataclass
@@ -58,12 +59,6 @@ class TrainingSet:
         self.wanted.append(len(truth))
 
 
-class Network(NamedTuple):
-    units: Floats  # a row for each; the first feature is the constant 1
-    output: Floats
-    threshold: float
-
-
 class _Request(NamedTuple):
     row: int
     with_abstract: bool
@@ -78,12 +73,10 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[Purpose, TrainingSe
     def fetch(batch: list[_Request]) -> list[tuple[_Request, Any]]:
         rows, *options = map(list, zip(*batch, strict=True))
         with draft.database.connection() as connection:
-            answers = connection.execute(
-                _EVIDENCE, [[corpus.pmids[row] for row in rows], *options, draft.id], binary=True
-            )
+            answers = connection.execute(_EVIDENCE, [corpus.pmids[rows].tolist(), *options, draft.id], binary=True)
             return list(zip(batch, answers, strict=True))
 
-    true_pairs, requests = corpus.written_pairs(), list(_requests(corpus, first))
+    requests = list(_requests(corpus, first))
     sets: dict[Purpose, TrainingSet] = defaultdict(TrainingSet)
     with progress.step("Gathering evidence", len(requests)) as advance:
         for done, batch in enumerate(parallel.in_threads(fetch, parallel.batched(requests, _BATCH)), 1):
@@ -96,7 +89,9 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[Purpose, TrainingSe
                         right = [place for place, ui in enumerate(candidates) if ui in truth]
                         sets[Purpose.MAJOR].add(evidence[right], [candidates[place] for place in right], major)
                 if pairs:
-                    sets[Purpose.QUALIFIER].add(unpack(packed_pairs), pairs.split(), set(true_pairs[request.row]))
+                    sets[Purpose.QUALIFIER].add(
+                        unpack(packed_pairs), pairs.split(), set(corpus.written_pairs(request.row))
+                    )
             advance(_BATCH * done)
     return sets
 
@@ -116,9 +111,9 @@ def fit_all(sets: dict[Purpose, TrainingSet], seed: int) -> dict[Purpose, Networ
     networks = {}
     for purpose, examples in sets.items():
         if len(examples.answers) > 1:
-            units, output = fit(examples, seed)
+            network = fit(examples, seed)
             cut_for = _least_familiar(examples) if purpose is Purpose.HEADING else examples
-            networks[purpose] = Network(units, output, best_f(cut_for, units, output) / 2)
+            networks[purpose] = replace(network, threshold=best_f(cut_for, network) / 2)
     return networks
 
 
@@ -134,8 +129,7 @@ def _least_familiar(examples: TrainingSet) -> TrainingSet:
     )
 
 
-def fit(examples: TrainingSet, seed: int) -> tuple[Floats, Floats]:
-    """The weights of the hidden units, and of the output."""
+def fit(examples: TrainingSet, seed: int) -> Network:
     evidence, answers = np.vstack(examples.evidence), np.array(examples.answers)
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0)
     # A feature that hardly varies in training, such as the length of like texts, must not be magnified.
@@ -157,11 +151,11 @@ def fit(examples: TrainingSet, seed: int) -> tuple[Floats, Floats]:
     (hidden, output), (hidden_bias, output_bias) = network.coefs_, network.intercepts_
     units = hidden.T * scale
     units[:, 0] = hidden_bias - units @ mean  # standardising becomes part of the weights
-    return units, np.append(output, output_bias)
+    return Network(units.tolist(), np.append(output, output_bias).tolist())
 
 
-def best_f(examples: TrainingSet, units: Floats, output: Floats) -> float:
+def best_f(examples: TrainingSet, network: Network) -> float:
     """A network's best F at any cut-off. For true probabilities, that cut-off is half of it."""
-    scores = np.maximum(np.vstack(examples.evidence) @ units.T, 0) @ output[:-1]
+    scores = np.maximum(np.vstack(examples.evidence) @ np.array(network.units, np.float32).T, 0) @ network.output[:-1]
     hits = np.cumsum(np.array(examples.answers)[np.argsort(-scores)])
     return float((2 * hits / (np.arange(1, len(hits) + 1) + sum(examples.wanted))).max())

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from indexer import parallel
-from indexer.headings.training.corpus import Corpus
+from indexer.headings.training import lsa
+from indexer.headings.training.corpus import Corpus, Rows
 from indexer.headings.training.lsa import Floats
 
 CARRIED = 2  # and 1 for a hard negative
@@ -15,15 +16,22 @@ CARRIED = 2  # and 1 for a hard negative
 _NEIGHBOURS, _FEWEST_VOTES = 30, 0.025
 _SHARPNESS = 6  # as in medline._weighted
 _ROWS = 256  # whose similarities are worked out at once
-_BLOCK = 25_000  # neighbours are sought within blocks, so that the time grows with the corpus and not with its square
 
 
-def candidates(corpus: Corpus, vectors: Floats) -> sparse.csr_array:
-    """Citations by labels: CARRIED where a citation carries the label, 1 where it only names it or its neighbours carry it."""
-    blocks = np.array_split(np.arange(len(vectors)), -(-len(vectors) // _BLOCK))
-    votes = sparse.vstack([_votes(vectors[block], corpus.carried[block]) for block in blocks], format="csr")
-    plausible = ((votes > _FEWEST_VOTES) + (corpus.named > 0)).astype(np.float32).maximum(CARRIED * corpus.carried)
-    qualifiers = sparse.diags_array(corpus.flagged.astype(np.float32)) @ plausible[:, corpus.descriptors :]
+def candidates(corpus: Corpus, topics: lsa.Space) -> sparse.csr_array:
+    """Citations by labels: CARRIED where a citation carries the label, 1 where it only names it or its neighbours carry it.
+
+    Neighbours are sought within blocks, so that the time grows with the corpus and not with its square.
+    """
+    blocks = lsa.blocks(np.arange(len(corpus.pmids)))
+    return sparse.vstack([_in_block(corpus, rows, topics.document_vectors(rows)) for rows in blocks], format="csr")
+
+
+def _in_block(corpus: Corpus, rows: Rows, vectors: Floats) -> sparse.csr_array:
+    carried = corpus.carried[rows]
+    is_candidate = (_votes(vectors, carried) > _FEWEST_VOTES) + (corpus.named[rows] > 0)
+    plausible = is_candidate.astype(np.int8).maximum(CARRIED * carried)
+    qualifiers = sparse.diags_array(corpus.flagged[rows], dtype=np.int8) @ plausible[:, corpus.descriptors :]
     return sparse.hstack([plausible[:, : corpus.descriptors], qualifiers], format="csr")
 
 
@@ -39,10 +47,8 @@ def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
         np.vstack([part[1] for part in parts]).clip(1e-3) ** _SHARPNESS,
     )
     weights /= weights.sum(axis=1, keepdims=True)
-    nearest = sparse.csr_array(
-        (weights.ravel(), places.ravel(), np.arange(len(places) + 1) * count), (len(places),) * 2
-    )
-    return nearest @ carried
+    starts = np.arange(len(places) + 1, dtype=np.int32) * count
+    return sparse.csr_array((weights.ravel(), places.ravel(), starts), (len(places),) * 2) @ carried
 
 
 @numba.njit(cache=True, nogil=True)

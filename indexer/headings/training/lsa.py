@@ -1,5 +1,6 @@
 """Latent semantic analysis: the paper's space of words, and one for the ranked method that the headings help to shape."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +10,17 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from indexer.errors import InputError
-from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.corpus import Corpus, Rows
 from indexer.headings.training.terms import TermKind
 
 MOST_WORDS = 100_000  # in a space; each takes a vector in the database
 TOPICS = 200  # the width of medline._example.embedding
-_COPIES_FROM = [1, 2, 5]  # as in medline._encode, which can add vectors but not scale them
-_SAMPLE = 60_000  # citations enough to fix the directions of a space
-_EXTRA_DIMENSIONS, _POWER_ITERATIONS = (
-    40,
-    2,
-)  # of the randomised SVD; gensim's 100 extra dimensions take longer
+# For each count of a term, as in medline._encode, which can add vectors but not scale them.
+_COPIES = np.digitize(np.arange(256), [1, 2, 5]).astype(np.uint8)
+_WORDS_SAMPLE = 60_000  # citations enough to fix the directions of a space
+_TOPICS_SAMPLE = 60_000
+_BLOCK = 25_000  # citations
+_EXTRA_DIMENSIONS, _POWER_ITERATIONS = 40, 2  # of the randomised SVD
 Floats = NDArray[np.float32]
 
 
@@ -28,42 +29,48 @@ class Space(NamedTuple):
 
     terms: NDArray[np.intp]  # their places among the corpus's terms
     term_vectors: Floats
-    document_vectors: Floats  # zero for a citation with no known term
+    counts: sparse.csr_array  # how many times each citation adds each of those vectors
+
+    def document_vectors(self, rows: Rows) -> Floats:
+        """Zero for a citation with no known term."""
+        vectors: Floats = unit_rows(self.counts[rows] @ self.term_vectors)
+        return vectors
 
 
-def of_words(corpus: Corpus, dimensions: int, seed: int) -> Space:
+def blocks(rows: Rows) -> list[Rows]:
+    """Parts of about equal size, whose vectors take little memory."""
+    return np.array_split(rows, max(math.ceil(len(rows) / _BLOCK), 1))
+
+
+def of_words(corpus: Corpus, rows: Rows, dimensions: int, seed: int) -> Space:
+    """Its citations are only those of `rows`."""
     words, idf = _commonest(corpus, corpus.is_content)
-    weighted = unit_rows(corpus.counts[:, words] @ sparse.diags_array(idf))
-    basis, _ = _svd(weighted[:_SAMPLE], dimensions, seed)
-    return Space(words, basis * idf[:, None], unit_rows(weighted @ basis))
+    counts = corpus.counts[rows][:, words]
+    basis, _ = _svd(unit_rows(counts[:_WORDS_SAMPLE] @ sparse.diags_array(idf)), dimensions, seed)
+    return Space(words, basis * idf[:, None], counts)
 
 
 def of_topics(corpus: Corpus, known: int, dimensions: int, seed: int) -> Space:
     """The headings of the first `known` citations are extra columns, which draws together what is indexed alike."""
     terms, idf = _commonest(
-        corpus, corpus.is_content | np.isin(corpus.kinds, [TermKind.TITLE_WORD, TermKind.WHOLE_NAME])
+        corpus, corpus.is_content | np.isin(corpus.terms.kinds, [TermKind.TITLE_WORD, TermKind.WHOLE_NAME])
     )
-    weighted = unit_rows(topic_counts(corpus, terms) @ sparse.diags_array(idf))
-    known = min(known, _SAMPLE)
+    counts = corpus.counts[:, terms]
+    counts.data = _COPIES[counts.data]
+    known = min(known, _TOPICS_SAMPLE)
+    weighted = unit_rows(counts[:known] @ sparse.diags_array(idf))
     carried = corpus.carried[:known, : corpus.descriptors]
     used = document_frequency(carried)
     headings = unit_rows(carried[:, used > 0] @ sparse.diags_array(np.log1p(known / used[used > 0], dtype=np.float32)))
-    basis, strengths = _svd(sparse.hstack([weighted[:known], headings]), min(dimensions, TOPICS), seed)
+    basis, strengths = _svd(sparse.hstack([weighted, headings]), min(dimensions, TOPICS), seed)
     basis = basis[: len(terms)] / np.sqrt(strengths + 1e-3 * strengths[0], dtype=np.float32)
     basis = np.pad(basis, [(0, 0), (0, TOPICS - len(strengths))])
-    return Space(terms, basis * idf[:, None], unit_rows(weighted @ basis))
-
-
-def topic_counts(corpus: Corpus, terms: NDArray[np.intp]) -> sparse.csr_array:
-    """How many times each citation adds the vectors of these terms."""
-    counts = corpus.counts[:, terms]
-    counts.data = np.digitize(counts.data, _COPIES_FROM).astype(np.float32)
-    return counts
+    return Space(terms, basis * idf[:, None], counts)
 
 
 def _commonest(corpus: Corpus, eligible: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Floats]:
     """The places of the terms that a space is made of, and their IDF."""
-    documents, frequency = len(corpus.pmids), document_frequency(corpus.counts)
+    documents, frequency = len(corpus.pmids), corpus.terms.documents
     terms = np.flatnonzero(eligible & (frequency < documents))[:MOST_WORDS]
     if len(terms) < 2:
         raise InputError("the citations share too few words to learn from")

@@ -10,16 +10,19 @@ from indexer.db.copy import table
 from indexer.db.vectors import halfvecs, vectors
 from indexer.headings.settings import Training
 from indexer.headings.training import lsa, store
-from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.corpus import Corpus, Rows
 
 
-def add_space(draft: store.Draft, sample: Corpus, training: Training) -> int:
+def add_space(draft: store.Draft, corpus: Corpus, rows: Rows, training: Training) -> int:
     """Store the words, and the pool of citations that vote. Returns the number of dimensions."""
-    space = lsa.of_words(sample, training.dimensions, training.seed)
-    draft.add("_word", {"key": sample.keys[space.terms].tolist(), "embedding": vectors(space.term_vectors)})
-    placed, dimensions = space.document_vectors.any(axis=1), space.term_vectors.shape[1]
+    space = lsa.of_words(corpus, rows, training.dimensions, training.seed)
+    draft.add("_word", {"key": corpus.terms.keys[space.terms].tolist(), "embedding": vectors(space.term_vectors)})
+    dimensions = space.term_vectors.shape[1]
     pool = draft.partition("_document_vector", shard=0)
-    pool.write({"pmid": np.array(sample.pmids)[placed].tolist(), "embedding": halfvecs(space.document_vectors[placed])})
+    for block in lsa.blocks(np.arange(len(rows))):
+        directions = space.document_vectors(block)
+        placed = directions.any(axis=1)
+        pool.write({"pmid": corpus.pmids[rows[block][placed]].tolist(), "embedding": halfvecs(directions[placed])})
     store.attach_vectors(pool, f"(embedding::halfvec({dimensions}))")
     draft.describe(dimensions=dimensions)
     return int(dimensions)

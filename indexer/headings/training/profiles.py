@@ -14,7 +14,7 @@ from indexer.db.partitions import Columns
 from indexer.db.vectors import halfvecs, sparsevecs, unpack, vectors
 from indexer.formats.kinds import Kind
 from indexer.headings.training.classifiers import Classifiers
-from indexer.headings.training.corpus import Corpus
+from indexer.headings.training.corpus import Corpus, Rows
 from indexer.headings.training.embedding import FIRST_BIAS, Embedding
 from indexer.headings.training.lsa import Floats, Space, document_frequency
 from indexer.headings.training.terms import TermKind
@@ -24,6 +24,7 @@ _ERA_SMOOTHING = 2  # mentions, at the label's overall reliability, that are add
 _MODERN_FROM = 1990  # older citations follow other habits, and lack many of today's descriptors
 _CUES = 3  # for a term, as medline._encode has them
 _LEAST_CUE = 2  # which leaves out the weakest two in five of a text's, and the work of adding them up
+_JOURNAL_LABELS = 3000  # each suggestion unpacks its journal's counts, so those of a huge one are cut
 _KEY_TERMS = 100  # enough that an abstract on a label has five of them
 
 
@@ -33,18 +34,19 @@ def labels(
     """From the first `known` citations. A last row, with an empty UI, stands for descriptors yet to come."""
     carried, named = corpus.carried[:known], corpus.named[:known]
     documents, flagged = _totals(carried), _totals(carried[corpus.flagged[:known]])
-    pairs = corpus.pairs[corpus.pairs[:, 0] < known]
-    qualified = sparse.csr_array((np.ones(len(pairs)), (pairs[:, 1], pairs[:, 2])), (len(documents),) * 2)
+    pairs, uses = np.unique(corpus.pairs.indices[: corpus.pairs.indptr[known]], return_counts=True)
+    qualified = sparse.csr_array((uses, np.divmod(pairs, len(corpus.labels))), (len(documents),) * 2)
+    rightly_named = carried * named
     shares = sparse.diags_array(1 / (flagged + 1)) @ qualified
     shares.data = shares.data.round(4)
-    reliability = (_totals(carried * named) + _USUAL_RELIABILITY) / (_totals(named) + 1)
+    reliability = (_totals(rightly_named) + _USUAL_RELIABILITY) / (_totals(named) + 1)
     weights = sparse.vstack([classifiers.weights, 0 * classifiers.weights[[0]]], format="csr")
     uis, biases = [*(label.ui for label in corpus.labels), ""], np.append(classifiers.biases, -1)
     modern = (corpus.years[:known] >= _MODERN_FROM) | (corpus.years[:known] == 0)
     facts = {  # the columns of medline._label_facts
         "documents": documents,
         "named": _totals(named),
-        "rightly_named": _totals(carried * named),
+        "rightly_named": _totals(rightly_named),
         "reliability": reliability,
         "flagged": flagged,
         "major": _totals(corpus.major[:known]),
@@ -53,7 +55,7 @@ def labels(
         "topic_bias": np.append(embedding.label_biases, FIRST_BIAS),
         "modern_documents": _totals(carried[modern]),
         "modern_named": _totals(named[modern]),
-        "modern_rightly_named": _totals((carried * named)[modern]),
+        "modern_rightly_named": _totals(rightly_named[modern]),
     }
     return {
         "ui": uis,
@@ -61,7 +63,7 @@ def labels(
         "bias": biases.tolist(),
         "reliability": reliability.tolist(),
         "centre": _or_null(np.pad(embedding.label_vectors, [(0, 1), (0, 0)])),
-        "by_era": _by_era(corpus, known, reliability).tolist(),
+        "by_era": _by_era(corpus, carried, named, rightly_named, reliability).tolist(),
         "traits": vectors(_traits(database, {"ui": uis} | {name: values.tolist() for name, values in facts.items()})),
         "qualifier_shares": _by_ui(shares, corpus),
         "key_terms": list(_key_terms(corpus, weights, term_weights)),
@@ -81,24 +83,29 @@ def _traits(database: Database, facts: dict[str, list[Any]]) -> Floats:
     return unpack(packed)
 
 
-def _by_era(corpus: Corpus, known: int, reliability: Floats) -> Floats:
+def _by_era(
+    corpus: Corpus,
+    carried: sparse.csr_array,
+    named: sparse.csr_array,
+    rightly_named: sparse.csr_array,
+    reliability: Floats,
+) -> Floats:
     """For each era two columns: how much more a label was used then, and how much more often it was right when named."""
-    carried, named = corpus.carried[:known], corpus.named[:known]
-    eras = np.where(corpus.years > 0, np.digitize(corpus.years, corpus.era_starts), -1)[:known]
-    columns = []
+    eras = np.where(corpus.years > 0, np.digitize(corpus.years, corpus.era_starts), -1)[: carried.shape[0]]
+    columns, documents = [], _totals(carried)
     for inside in (eras == era for era in range(len(corpus.era_starts) + 1)):
-        columns.append(np.log((_totals(carried[inside]) + 1) / (_totals(carried) * inside.mean() + 1)))
-        right = _totals(carried[inside] * named[inside]) + _ERA_SMOOTHING * reliability
+        columns.append(np.log((_totals(carried[inside]) + 1) / (documents * inside.mean() + 1)))
+        right = _totals(rightly_named[inside]) + _ERA_SMOOTHING * reliability
         columns.append(right / (_totals(named[inside]) + _ERA_SMOOTHING) - reliability)
     return np.column_stack(columns)
 
 
 def _key_terms(corpus: Corpus, weights: sparse.csr_array, term_weights: Floats) -> Iterator[list[int]]:
-    is_shown = np.isin(corpus.kinds, [TermKind.WORD, TermKind.TITLE_WORD, TermKind.PAIR])
+    is_shown = np.isin(corpus.terms.kinds, [TermKind.WORD, TermKind.TITLE_WORD, TermKind.PAIR])
     strengths = weights.data * (term_weights * is_shown)[weights.indices]
     for start, stop in pairwise(weights.indptr.tolist()):
         strongest = start + np.argsort(-strengths[start:stop])[:_KEY_TERMS]
-        yield corpus.keys[weights.indices[strongest[strengths[strongest] > 0]]].tolist()
+        yield corpus.terms.keys[weights.indices[strongest[strengths[strongest] > 0]]].tolist()
 
 
 def terms(corpus: Corpus, term_weights: Floats, topics: Space, classifiers: Classifiers) -> Columns:
@@ -106,7 +113,7 @@ def terms(corpus: Corpus, term_weights: Floats, topics: Space, classifiers: Clas
     cues, strengths = _cues(corpus, term_weights, classifiers)
     places = range(len(term_weights))
     return {
-        "key": corpus.keys.tolist(),
+        "key": corpus.terms.keys.tolist(),
         "feature": range(1, len(places) + 1),
         "weight": term_weights.tolist(),
         "topic": map(topic.get, places),
@@ -137,25 +144,24 @@ def _cues(
 
 
 def journals(corpus: Corpus, known: int) -> Columns:
-    members = defaultdict(list)
-    for row, names in enumerate(corpus.journals[:known]):
-        for name in names:
-            members[name].append(row)
-    sizes = list(map(len, members.values()))
-    rows = np.array([row for group in members.values() for row in group], np.int32)
-    membership = sparse.csr_array((np.ones(len(rows)), rows, np.cumsum([0, *sizes])), (len(sizes), len(corpus.pmids)))
-    return {"name": members, "documents": sizes, "counts": _by_ui(membership @ corpus.carried, corpus)}
+    members = corpus.published_in[:known].T.tocsr().astype(np.int32)
+    counts = members @ corpus.carried[:known]
+    for start, stop in pairwise(counts.indptr.tolist()):
+        if stop - start > _JOURNAL_LABELS:
+            counts.data[start + np.argsort(-counts.data[start:stop], kind="stable")[_JOURNAL_LABELS:]] = 0
+    counts.eliminate_zeros()
+    return {"name": corpus.journals, "documents": np.diff(members.indptr).tolist(), "counts": _by_ui(counts, corpus)}
 
 
-def examples(corpus: Corpus, features: sparse.csr_array, topics: Floats) -> Columns:
-    rows, flagged = range(len(corpus.pmids)), corpus.flagged.tolist()
+def examples(corpus: Corpus, rows: Rows, features: sparse.csr_array, topics: Space) -> Columns:
+    flagged = corpus.flagged
     return {
-        "pmid": corpus.pmids,
+        "pmid": corpus.pmids[rows].tolist(),
         "uis": (corpus.uis_in(corpus.carried, row, Kind.DESCRIPTOR) for row in rows),
-        "embedding": _or_null(topics),
-        "features": sparsevecs(features),
+        "embedding": _or_null(topics.document_vectors(rows)),
+        "features": sparsevecs(features[rows]),
         "qualifiers": (corpus.uis_in(corpus.carried, row, Kind.QUALIFIER) if flagged[row] else None for row in rows),
-        "pairs": (pairs if flagged[row] else None for row, pairs in enumerate(corpus.written_pairs())),
+        "pairs": (corpus.written_pairs(row) if flagged[row] else None for row in rows),
     }
 
 
@@ -166,7 +172,8 @@ def _or_null(directions: Floats) -> Iterable[bytes | None]:
 
 
 def _by_ui(matrix: sparse.csr_array, corpus: Corpus) -> Iterable[dict[str, float]]:
-    uis, values = [corpus.labels[column].ui for column in matrix.indices.tolist()], matrix.data.tolist()
+    uis = np.array([label.ui for label in corpus.labels], object)
     return (
-        dict(zip(uis[start:stop], values[start:stop], strict=True)) for start, stop in pairwise(matrix.indptr.tolist())
+        dict(zip(uis[matrix.indices[start:stop]], matrix.data[start:stop].tolist(), strict=True))
+        for start, stop in pairwise(matrix.indptr.tolist())
     )

@@ -1,14 +1,17 @@
 """A model in the database, while no query sees it yet."""
 
 import math
-from dataclasses import asdict
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from indexer import parallel
 from indexer.db import partitions, server
-from indexer.db.connection import Database, Lock, scalar
+from indexer.db.connection import Connection, Database, Lock, scalar
+from indexer.db.copy import table
 from indexer.db.partitions import Columns, Family, Partition
 from indexer.db.recipes import Part
 from indexer.headings.settings import Training
@@ -17,28 +20,40 @@ MODELS = Family(owners="_model", pointer="_current_model", column="model_id", se
 SHARD_SIZE = 1_000_000  # an HNSW index of this many builds within about 1.2 GB
 
 
+@dataclass(frozen=True)
+class Network:
+    units: list[list[float]]  # the first feature is the constant 1
+    output: list[float]
+    threshold: float = 0.5
+
+
+def is_imported(database: Database) -> bool:
+    """Such a model is never trained anew unasked: the citations that it learned from are elsewhere."""
+    return bool(database.rows("SELECT FROM medline.model WHERE provenance ? 'imported_from'"))
+
+
 def current_settings(database: Database) -> Training:
     [[settings]] = database.rows("SELECT settings FROM medline.model")
     return Training(**settings)
 
 
 class Draft:
-    def __init__(self, database: Database, training: Training) -> None:
+    def __init__(self, database: Database, training: Training, pool: int) -> None:
         self.database = database
         self._added: dict[str, Partition] = {}
         with database.locked(Lock.LOAD) as connection:  # every later load sees a model, and queues its changes
             settings = Jsonb(asdict(training))
             self.id = scalar(connection, "INSERT INTO medline._model (settings) VALUES (%s) RETURNING id", [settings])
             self._last_file = scalar(connection, "SELECT max(id) FROM medline._file")
-        [[stored]] = database.rows("SELECT count(*) FROM medline._citation")
-        self.shards = max(1, math.ceil((stored - training.sample) / SHARD_SIZE))
+        [[stored]] = database.rows("SELECT documents FROM medline.status")
+        self.shards = max(1, math.ceil((stored - pool) / SHARD_SIZE))
         self.describe(shards=self.shards)
 
-    def describe(self, **columns: int | list[int]) -> None:
+    def describe(self, **columns: int | list[int] | dict[str, Any]) -> None:
         for name, value in columns.items():
             self.database.rows(
                 sql.SQL("UPDATE medline._model SET {} = %s WHERE id = %s").format(sql.Identifier(name)),
-                [value, self.id],
+                [Jsonb(value) if isinstance(value, dict) else value, self.id],
             )
 
     def partition(self, parent: str, shard: int | None = None) -> Partition:
@@ -52,13 +67,35 @@ class Draft:
         else:
             part = self._added[parent] = self.partition(parent)
             part.write(columns)
-            # A look-up reads one page of it, against three of a B-tree, and the emptier that is, the fewer cache lines.
-            part.attach(f"USING hash ({next(iter(columns))}) WITH (fillfactor = 25)")
+            attach_by_key(part, next(iter(columns)))
+
+    def add_list(self, parent: str, pmids: Iterable[int]) -> None:
+        part = self.partition(parent)
+        part.write({"pmid": sorted(map(int, pmids))})
+        part.attach(primary_key="pmid")
+
+    def add_networks(self, networks: Mapping[Any, Network]) -> None:
+        """By their purposes."""
+        part = self.partition("_network")
+        insert = sql.SQL("INSERT INTO {} (name, units, output, threshold) VALUES (%s, %s, %s, %s)")
+        for purpose, network in networks.items():
+            values = [str(purpose), list(map(str, network.units)), str(network.output), network.threshold]
+            self.database.rows(insert.format(table(part.name)), values)
+        part.attach(primary_key="name")
 
     def publish(self) -> None:
         with self.database.locked(Lock.LOAD) as connection, connection.transaction():
-            connection.execute("CALL medline._requeue(%s)", [self._last_file])
-            partitions.switch(connection, MODELS, self.id)
+            self.switch_to(connection)
+
+    def switch_to(self, connection: Connection) -> None:
+        """The connection must hold Lock.LOAD, and be in a transaction."""
+        connection.execute("CALL medline._requeue(%s)", [self._last_file])
+        partitions.switch(connection, MODELS, self.id)
+
+
+def attach_by_key(part: Partition, column: str) -> None:
+    # A look-up reads one page of it, against three of a B-tree, and the emptier that is, the fewer cache lines.
+    part.attach(f"USING hash ({column}) WITH (fillfactor = 25)")
 
 
 def attach_vectors(part: Partition, column: str) -> None:

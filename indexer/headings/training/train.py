@@ -1,26 +1,36 @@
 """Training: from stored citations to a new current model."""
 
 from dataclasses import dataclass
+from typing import Any
 
-from psycopg import sql
+import numpy as np
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from indexer import parallel, progress
 from indexer.db import partitions, recipes
 from indexer.db.connection import Database, Lock
-from indexer.db.copy import table
 from indexer.db.recipes import Part
 from indexer.errors import InputError
 from indexer.headings.serving import refresh
 from indexer.headings.settings import Training
-from indexer.headings.training import classifiers, corpus, fusion, hard_negatives, lsa, paper, profiles, store
+from indexer.headings.training import (
+    classifiers,
+    corpus,
+    fusion,
+    hard_negatives,
+    lsa,
+    paper,
+    profiles,
+    publication_types,
+    sampling,
+    sizing,
+    store,
+)
+from indexer.headings.training.corpus import Corpus, Rows
 from indexer.headings.training.embedding import Embedding
 from indexer.headings.training.fusion import Purpose
 from indexer.parallel.executors import Threads
-
-FUSION_CITATIONS = 6000  # or a quarter of all; asking for their evidence is a fifth of the time of training
-_FIRST_EPOCHS, _LAST_EPOCHS = 6, 4  # of the classifiers; the second fit starts from the first
 
 
 @dataclass(frozen=True)
@@ -39,67 +49,92 @@ def train(database: Database, training: Training) -> Trained:
     ):
         recipes.require(connection, Part.NAMES)
         partitions.drop_unused(connection, store.MODELS)
-        pmids, held_out = corpus.choose(database, training)
-        draft = store.Draft(database, training)
-        draft.add("_held_out", {"pmid": held_out})
-        sample = corpus.read(database, pmids, training)
-        draft.describe(documents=len(sample.pmids), terms=len(sample.keys), eras=sample.era_starts)
-        dimensions = beside.submit(paper.add_space, draft, sample, training)
-        _add_ranked_method(draft, sample, training, beside)
+        sample = sampling.choose(database, training, training.sample or sizing.largest_sample(sizing.machine_memory()))
+        [[stored, indexed]] = database.rows("SELECT documents, indexed_documents FROM medline.status")
+        progress.log.info(sizing.announcement(sample, training, stored, unindexed=stored - indexed))
+        draft = store.Draft(database, training, pool=len(sample.pool))
+        draft.add_list("_held_out", sample.held_out)
+        citations = corpus.read(database, sample.in_learning_order(training.seed), training)
+        draft.describe(documents=len(citations.pmids), terms=len(citations.terms), eras=citations.era_starts)
+        pool = np.flatnonzero(np.isin(citations.pmids, sample.pool))
+        known = len(citations.pmids) - len(sample.calibrating)
+        dimensions = beside.submit(paper.add_space, draft, citations, pool, training)
+        measured = _add_ranked_method(draft, citations, known, pool, training, beside)
+        draft.describe(provenance={"learned_from": _description(citations, sample), "measured": measured})
+        del citations  # folding in a whole mirror takes hours, and the server can use the memory
         paper.fold_in_the_rest(draft, dimensions.result())
         draft.publish()
     refresh.refresh(database)
-    return Trained(draft.id, len(sample.pmids), len(held_out))
+    return Trained(draft.id, known + len(sample.calibrating), len(sample.held_out))
 
 
-def _add_ranked_method(draft: store.Draft, sample: corpus.Corpus, training: Training, beside: Threads) -> None:
-    # Fusion must see how the rest does on new texts. Then the classifiers learn from those texts too.
-    total = len(sample.pmids)
-    known = total - min(FUSION_CITATIONS, total // 4)
+def _add_ranked_method(
+    draft: store.Draft, citations: Corpus, known: int, pool: Rows, training: Training, beside: Threads
+) -> dict[str, Any]:
+    """Fusion must see how the rest does on new texts: those after the first `known`. Then the classifiers learn those too.
+
+    Returns how well fusion did on them.
+    """
     with progress.step("Fitting LSA"):
-        topics = lsa.of_topics(sample, known, training.dimensions, training.seed)
-        weights, features = classifiers.weigh(sample)
+        topics = lsa.of_topics(citations, known, training.dimensions, training.seed)
     with progress.step("Finding hard negatives"):
-        plausible = hard_negatives.candidates(sample, topics.document_vectors)
-    tuning = beside.submit(Embedding, sample, topics, plausible, known, training.seed)
-    pool = beside.submit(lambda: _add_pool(draft, sample, features, tuning.result().space))
+        plausible = hard_negatives.candidates(citations, topics)
+    weights = classifiers.term_weights(citations)
+    features = classifiers.weighted(citations.counts, weights)
+    tuning = beside.submit(Embedding, citations, topics, plausible, known, training.seed)
+    pooling = beside.submit(lambda: _add_pool(draft, citations, pool, features, tuning.result().space))
     trainer = classifiers.Trainer(features, plausible)
 
-    def learn_labels(citations: int, epochs: int) -> classifiers.Classifiers:
-        with progress.step(f"Training classifiers on {citations:,} citations"):
-            fitted = trainer.fit(citations, epochs)
-            draft.add("_label", profiles.labels(draft.database, sample, citations, fitted, weights, tuning.result()))
-            draft.add("_journal", profiles.journals(sample, citations))
+    def learn_labels(first: int, epochs: int) -> classifiers.Classifiers:
+        with progress.step(f"Training classifiers on {first:,} citations"):
+            fitted = trainer.fit(first, epochs)
+            draft.add("_label", profiles.labels(draft.database, citations, first, fitted, weights, tuning.result()))
+            draft.add("_journal", profiles.journals(citations, first))
         return fitted
 
-    fitted = learn_labels(known, _FIRST_EPOCHS)
+    fitted = learn_labels(known, classifiers.FIRST_EPOCHS)
     with progress.step("Storing terms and neighbours"):
-        draft.add("_term", profiles.terms(sample, weights, tuning.result().space, fitted))
-        pool.result()
-    networks = beside.submit(_add_networks, draft, fusion.gather(draft, sample, known), training.seed)
+        draft.add("_term", profiles.terms(citations, weights, tuning.result().space, fitted))
+        pooling.result()
+    sets = fusion.gather(draft, citations, known)
+    learned = citations.pmids
+    if typed := publication_types.read(draft, training, citations, weights, features):
+        sets[Purpose.PUBLICATION_TYPE] = publication_types.learn(draft, typed)
+        learned = np.union1d(learned, typed.pmids)
+    fitting = beside.submit(_add_networks, draft, sets, training.seed)
     tuning.result().learn_the_rest(known)
-    learn_labels(total, _LAST_EPOCHS)
+    learn_labels(len(citations.pmids), classifiers.LAST_EPOCHS)
+    draft.add_list("_learned", learned)
     with progress.step("Fitting fusion"):
-        networks.result()
+        return fitting.result()
 
 
-def _add_pool(draft: store.Draft, sample: corpus.Corpus, features: sparse.csr_array, topics: lsa.Space) -> None:
-    pool = draft.partition("_example")
-    pool.write(profiles.examples(sample, features, topics.document_vectors))
-    store.attach_vectors(pool, "embedding")
+def _add_pool(draft: store.Draft, citations: Corpus, rows: Rows, features: sparse.csr_array, topics: lsa.Space) -> None:
+    part = draft.partition("_example")
+    for block in lsa.blocks(rows):
+        part.write(profiles.examples(citations, block, features, topics))
+    store.attach_vectors(part, "embedding")
 
 
-def _add_networks(draft: store.Draft, sets: dict[Purpose, fusion.TrainingSet], seed: int) -> None:
+def _add_networks(draft: store.Draft, sets: dict[Purpose, fusion.TrainingSet], seed: int) -> dict[str, Any]:
     networks = fusion.fit_all(sets, seed)
-    fallback = networks.get(Purpose.HEADING) or networks.get(Purpose.TITLE)  # a corpus may have only titles
-    if fallback is None:
+    main = Purpose.HEADING if Purpose.HEADING in networks else Purpose.TITLE  # a corpus may have only titles
+    if main not in networks:
         raise InputError("the citations share too few words and headings to learn from")
-    part = draft.partition("_network")
-    for purpose, (units, output, threshold) in (
-        {Purpose.HEADING: fallback, Purpose.TITLE: fallback} | networks
-    ).items():
-        draft.database.rows(
-            sql.SQL("INSERT INTO {} (name, units, output, threshold) VALUES (%s, %s, %s, %s)").format(table(part.name)),
-            [purpose.value, [str(unit) for unit in units.tolist()], str(output.tolist()), threshold],
-        )
-    part.attach(primary_key="name")
+    draft.add_networks({Purpose.HEADING: networks[main], Purpose.TITLE: networks[main]} | networks)
+    return {
+        "on": "the citations that calibrated it",
+        "citations": len(sets[main].wanted),
+        "micro_f": round(fusion.best_f(sets[main], networks[main]), 3),
+    }
+
+
+def _description(citations: Corpus, sample: sampling.Sample) -> dict[str, int | None]:
+    dated = citations.years[citations.years > 0]
+    return {
+        "citations": len(citations.pmids),
+        "chosen_among": sample.eligible,
+        "descriptors": int(np.count_nonzero(lsa.document_frequency(citations.carried)[: citations.descriptors])),
+        "first_year": int(dated.min()) if len(dated) else None,
+        "last_year": int(dated.max()) if len(dated) else None,
+    }

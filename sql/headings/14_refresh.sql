@@ -6,7 +6,8 @@ BEGIN ATOMIC
     DELETE FROM medline._stale s
     WHERE EXISTS (SELECT FROM medline._heading WHERE pmid = s.pmid)
       AND NOT EXISTS (SELECT FROM medline._change WHERE pmid = s.pmid AND file_id > last_file)
-      AND NOT EXISTS (SELECT FROM medline._suggestion WHERE pmid = s.pmid);
+      AND NOT EXISTS (SELECT FROM medline._suggestion WHERE pmid = s.pmid)
+      AND NOT EXISTS (SELECT FROM medline._type_suggestion WHERE pmid = s.pmid);
     INSERT INTO medline._stale SELECT pmid FROM medline._citation c
     WHERE NOT EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid) ON CONFLICT DO NOTHING;
 END;
@@ -23,6 +24,7 @@ DECLARE
         AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
     folded halfvec := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
     home int := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
+    passages medline._passage[];
 BEGIN
     -- Most revisions leave the text alone, and writing to HNSW is dear.
     DELETE FROM medline._document_vector WHERE model_id = model.id AND pmid = c.pmid
@@ -38,9 +40,13 @@ BEGIN
             FROM medline.heading_qualifier WHERE pmid = c.pmid
         ) q ON EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid AND major);
     ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
+        passages := (medline._study_of(model, c.title, c.abstract, c.journal, c.year, c.pmid)).passages;
         INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
-        SELECT c.pmid, ui, score, major, model.id
-        FROM medline.suggest_mesh(c.title, c.abstract, c.journal, c.pmid, year => c.year);
+        SELECT c.pmid, ui, score, major, model.id FROM unnest(medline._headings(model, passages, NULL, NULL));
+        IF EXISTS (SELECT FROM medline._network_of(model, 'publication type')) THEN
+            INSERT INTO medline._type_suggestion (pmid, name, score, model_id)
+            SELECT c.pmid, name, score, model.id FROM medline._publication_types(model, passages, NULL);
+        END IF;
     END IF;
 END $$;
 COMMENT ON PROCEDURE medline._refresh_one IS 'Gives a citation its vector, and its votes or its suggestions.';
@@ -56,6 +62,7 @@ BEGIN
     -- Taken off the queue first: a killed client's last call may still be running.
     WITH taken AS (DELETE FROM medline._stale WHERE pmid = ANY (pmids) RETURNING pmid) SELECT ARRAY(TABLE taken) INTO pmids;
     DELETE FROM medline._suggestion WHERE pmid = ANY (pmids);
+    DELETE FROM medline._type_suggestion WHERE pmid = ANY (pmids);
     DELETE FROM medline._example WHERE pmid = ANY (pmids);
     DELETE FROM medline._document_vector WHERE pmid = ANY (gone);
     DELETE FROM medline._held_out WHERE pmid = ANY (gone);

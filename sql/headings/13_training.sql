@@ -1,14 +1,5 @@
 -- What training reads. Rows that go to NumPy are packed as bytes.
 
-CREATE OR REPLACE FUNCTION medline._eligible(since int, journals text[]) RETURNS SETOF bigint
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT pmid FROM medline._citation c
-    WHERE (title IS NOT NULL OR abstract IS NOT NULL) AND EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid)
-      AND medline._passes_filters(c, since, journals);
-END;
-COMMENT ON FUNCTION medline._eligible IS 'The citations that a model may learn from.';
-
 CREATE OR REPLACE FUNCTION medline._read_whole(title text, abstract text) RETURNS medline._reading
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
@@ -80,3 +71,18 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION medline._packed_evidence IS 'The candidates of a stored citation, as serving would see them if it were new.';
+
+CREATE OR REPLACE FUNCTION medline._packed_type_evidence(model medline._model, citation bigint, OUT names text[], OUT evidence bytea)
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    -- A caller need not give an abstract, a journal or a year. So some citations go without.
+    lot float8 := medline._lot(citation, 0);
+    c medline._abridged := (SELECT c FROM medline._abridged c WHERE pmid = citation);
+    reading medline._reading := medline._read_whole(c.title, CASE WHEN lot > 0.15 THEN c.abstract END);
+    encoding medline._encoding := medline._encode(
+        model, reading, CASE WHEN lot NOT BETWEEN 0.1 AND 0.4 THEN c.journal END, CASE WHEN lot NOT BETWEEN 0.1 AND 0.3 THEN c.year END);
+BEGIN
+    SELECT array_agg(name), string_agg(vector_send(e.evidence), '') INTO names, evidence
+    FROM medline._type_evidence(model, reading, encoding) e;
+END $$;
+COMMENT ON FUNCTION medline._packed_type_evidence IS 'The publication types of a stored citation, as serving would see them if it were new.';

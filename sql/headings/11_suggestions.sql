@@ -4,6 +4,10 @@ CREATE OR REPLACE VIEW medline.suggestion AS
 SELECT pmid, ui, score, major, model_id FROM medline._suggestion;
 COMMENT ON VIEW medline.suggestion IS 'Our headings for the stored citations that NLM has not indexed.';
 
+CREATE OR REPLACE VIEW medline.publication_type_suggestion AS
+SELECT pmid, name, score, model_id FROM medline._type_suggestion;
+COMMENT ON VIEW medline.publication_type_suggestion IS 'Our publication types for the stored citations that NLM has not indexed.';
+
 CREATE OR REPLACE FUNCTION medline._passages(
     model medline._model, title text, abstract text, journal text, year int, exclude_pmid bigint)
 RETURNS medline._passage[]
@@ -68,17 +72,31 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the descriptors given, or else for those suggested.';
 
+CREATE OR REPLACE FUNCTION medline.suggest_publication_types(
+    title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
+    max_results int DEFAULT NULL, min_score real DEFAULT NULL, year int DEFAULT NULL)
+RETURNS SETOF medline.suggested_publication_type
+LANGUAGE plpgsql STABLE PARALLEL SAFE COST 5000 ROWS 1 SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    model medline._model := medline._current();
+    passages medline._passage[] := medline._passages(model, title, abstract, journal, year, exclude_pmid);
+BEGIN
+    RETURN QUERY SELECT * FROM medline._publication_types(model, passages, min_score) LIMIT max_results;
+END $$;
+COMMENT ON FUNCTION medline.suggest_publication_types IS
+    'Study designs and other publication types for a text, best first, with the probability that NLM would give each.';
+
 CREATE OR REPLACE FUNCTION medline._answer(
     title text, abstract text, journal text, year int, exclude_pmid bigint,
-    method text, max_results int, min_score real, with_evidence boolean, with_subheadings boolean,
-    OUT headings json, OUT qualifiers json, OUT concepts json, OUT threshold real, OUT note text, OUT biomedical real)
+    method text, max_results int, min_score real, with_evidence boolean, with_subheadings boolean, with_types boolean,
+    OUT headings json, OUT qualifiers json, OUT concepts json, OUT types json, OUT threshold real, OUT note text, OUT biomedical real)
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     model medline._model := medline._current();
     study medline._study;
     scored medline._scored[];
 BEGIN
-    IF method = 'ranked' OR with_subheadings THEN
+    IF method = 'ranked' OR with_subheadings OR with_types THEN
         study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
         note := study.note;
     ELSE
@@ -102,6 +120,9 @@ BEGIN
     IF with_subheadings THEN
         qualifiers := (SELECT json_agg(q) FROM medline._qualifiers(model, study.passages, scored, NULL) q);
         concepts := (SELECT json_agg(c) FROM medline._concepts(ARRAY(SELECT reading FROM unnest(study.passages))) c);
+    END IF;
+    IF with_types THEN
+        types := coalesce((SELECT json_agg(t) FROM medline._publication_types(model, study.passages, NULL) t), '[]');
     END IF;
 END $$;
 COMMENT ON FUNCTION medline._answer IS 'All that the command line, the Python API and the service say of a text.';
