@@ -73,7 +73,7 @@ def indexer(url: str, *arguments: str | Path) -> Run:
 
 
 def peer_environment(folder: Path, requirement: str) -> Path:
-    """The Python of an environment for a peer. Neither Annif nor gensim can be installed on ours."""
+    """The Python of an environment for a peer. gensim has no build for ours."""
     if not (folder / "installed").exists():
         subprocess.run([os.environ.get("PEER_PYTHON", "python3.13"), "-m", "venv", folder], check=True)
         subprocess.run([folder / "bin/pip", "install", "--quiet", requirement], check=True)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from psycopg.abc import Params, QueryNoTemplate
 
 from indexer.api.catalogue import Catalogue
+from indexer.api.model import Model
 from indexer.api.phrases import PathLike, Phrases
 from indexer.db import late_indexes
 from indexer.db.connection import Database
@@ -17,7 +18,7 @@ from indexer.formats import texts
 from indexer.formats.records import Text
 from indexer.headings.serving import suggest
 from indexer.headings.serving.suggest import Heading, Suggestions
-from indexer.headings.settings import Method, Suggesting, Training
+from indexer.headings.settings import QUICKSTART_CITATIONS, Method, Suggesting, Training
 from indexer.parallel import cluster
 
 if TYPE_CHECKING:
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from indexer.headings.training.train import Trained
     from indexer.ingest.load import Loaded
 
+_QUICKSTART_HOLD_OUT = 0.01
 __all__ = ["Index", "Text", "Training", "cluster"]
 Report = Callable[["Loaded"], None]
 
@@ -46,6 +48,7 @@ class Index:
     def __init__(self, url: str | None = None, reading_seconds: float | None = None) -> None:
         """With `reading_seconds`, it can only read, and no query may take longer."""
         self.database = Database(url, reading_seconds)
+        self.model = Model(self.database)
         self.phrases = Phrases(self.database)
         self.catalogue = Catalogue(self.database)
 
@@ -95,6 +98,21 @@ class Index:
             raise
         finish()
         return loaded
+
+    def quickstart(
+        self,
+        citations: int = QUICKSTART_CITATIONS,
+        source: PathLike | None = None,
+        mesh_source: PathLike | None = None,
+        confirm: Callable[[str], bool] = lambda statement: False,
+        report: Report | None = None,
+    ) -> Trained:
+        """Fetch MeSH and so many of the newest indexed citations, and train. `confirm` must agree to over 1 GB."""
+        from indexer.ingest import newest
+
+        places = [os.fspath(place) if place else None for place in (source, mesh_source)]
+        _take_in(newest.fetch(self.database, places[0], places[1], citations, confirm), report)
+        return self.train(Training(hold_out=_QUICKSTART_HOLD_OUT))
 
     def update(self) -> Updated:
         """Bring vectors, suggestions and phrase statistics up to date with the citations."""

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from indexer import progress
-from indexer.cli import catalogue, database, demo, headings, ingest, phrases, serve, suggest
+from indexer.cli import catalogue, database, demo, headings, ingest, model, phrases, quickstart, serve, suggest
 from indexer.cli.options import DatabaseUrl, Scheduler
 from indexer.cli.output import printable, say
 from indexer.cli.signals import stopping_on_signals
@@ -17,6 +17,7 @@ from indexer.errors import IndexerError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for verb in (
     demo.demo,
+    quickstart.quickstart,
     ingest.load,
     ingest.sync,
     ingest.update,
@@ -28,6 +29,7 @@ for verb in (
     database.sql,
 ):
     app.command()(verb)
+app.add_typer(model.app, name="model")
 app.add_typer(phrases.app, name="phrases")
 app.add_typer(catalogue.app, name="catalogue")
 app.add_typer(database.app, name="db")

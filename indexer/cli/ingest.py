@@ -1,6 +1,7 @@
 """Verbs that bring records in, and keep what is derived from them current."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from indexer.api import Index
     from indexer.ingest.load import Loaded
 
+Source = Annotated[str | None, typer.Option("--from", metavar="URL_OR_DIR", help="A mirror of NLM's pubmed folder.")]
+MeshSource = Annotated[str | None, typer.Option(metavar="URL_OR_DIR", help="Where MeSH's XML files are.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Do not ask before a first download of over 1 GB.")]
 NoUpdate = Annotated[
     bool, typer.Option("--no-update", help="Leave vectors, suggestions and phrases to a later `update`.")
 ]
@@ -34,12 +38,10 @@ def load(
 
 
 def sync(
-    source: Annotated[
-        str | None, typer.Option("--from", metavar="URL_OR_DIR", help="A mirror of NLM's pubmed folder.")
-    ] = None,
-    mesh_from: Annotated[str | None, typer.Option(metavar="URL_OR_DIR", help="Where MeSH's XML files are.")] = None,
+    source: Source = None,
+    mesh_from: MeshSource = None,
     latest: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the newest N files.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Do not ask before the first full download.")] = False,
+    yes: Yes = False,
     no_update: NoUpdate = False,
     scheduler: Scheduler = None,
     database: DatabaseUrl = None,
@@ -47,15 +49,10 @@ def sync(
     """Fetch and apply what NLM has published since last time."""
     from indexer.ingest.sync import MeshError
 
-    def confirm(statement: str) -> bool:
-        if yes:
-            say(statement)
-        return yes or (sys.stdin.isatty() and typer.confirm(f"{statement}. Go ahead?", err=True))
-
     with open_index(database) as index:
         mesh_error = None
         try:
-            if not index.sync(source, mesh_from, latest, confirm, update=False, report=report):
+            if not index.sync(source, mesh_from, latest, partial(confirm, yes=yes), update=False, report=report):
                 say("Nothing new")
         except MeshError as error:
             mesh_error = error
@@ -94,6 +91,12 @@ def _update(index: Index) -> bool:
             else f"Recounted the phrases of {_counted(done.texts, 'citation')}"
         )
     return any(done)
+
+
+def confirm(statement: str, yes: bool) -> bool:
+    if yes:
+        say(statement)
+    return yes or (sys.stdin.isatty() and typer.confirm(f"{statement}. Go ahead?", err=True))
 
 
 def report(loaded: Loaded) -> None:

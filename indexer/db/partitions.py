@@ -35,7 +35,7 @@ class Partition:
     """One owner's part of a table. Queries are planned over every attached part, so it is attached only once indexed."""
 
     def __init__(self, database: Database, family: Family, owner: int, parent: str, shard: int | None = None) -> None:
-        self.database = database
+        self.database, self.parent = database, parent
         self.name = f"{parent}_{owner}" + ("" if shard is None else f"_{shard}")
         self._values = {"part": table(self.name), "parent": table(parent), "owner": owner, "shard": shard}
         self.execute(

@@ -1,7 +1,7 @@
 """NumPy rows in pgvector's binary forms, for COPY. Several times faster than an object for each."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -9,20 +9,21 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+NUMBERS = {"vector": ">f4", "halfvec": ">f2"}
 _INT4 = 23  # the type's OID
 
 
 def vectors(matrix: NDArray[Any]) -> Iterator[bytes]:
-    return _rows(matrix, ">f4")
+    return packed(matrix, "vector")
 
 
 def halfvecs(matrix: NDArray[Any]) -> Iterator[bytes]:
-    return _rows(matrix, ">f2")
+    return packed(matrix, "halfvec")
 
 
-def _rows(matrix: NDArray[Any], number: str) -> Iterator[bytes]:
+def packed(matrix: NDArray[Any], type_name: str) -> Iterator[bytes]:
     header = struct.pack(">HH", matrix.shape[1], 0)
-    return (header + row.tobytes() for row in matrix.astype(number, order="C"))
+    return (header + row.tobytes() for row in matrix.astype(NUMBERS[type_name], order="C"))
 
 
 def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
@@ -37,10 +38,20 @@ def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
         )
 
 
-def unpack(packed: bytes) -> NDArray[np.float32]:
+def unpack(rows: bytes, type_name: str = "vector") -> NDArray[np.float32]:
     """A matrix from vectors of one length that were sent end to end."""
-    (dimensions,) = struct.unpack_from(">H", packed)
-    return np.frombuffer(packed, ">f4").reshape(-1, dimensions + 1)[:, 1:].astype(np.float32)
+    (dimensions,) = struct.unpack_from(">H", rows)
+    row = np.dtype([("header", ">u4"), ("numbers", NUMBERS[type_name], (dimensions,))])
+    return np.frombuffer(rows, row)["numbers"].astype(np.float32)
+
+
+def unpack_sparse(rows: Sequence[bytes]) -> sparse.csr_array:
+    (dimensions,) = struct.unpack_from(">i", rows[0])
+    # After a header of three numbers come the places, and then as many values.
+    halves = [np.frombuffer(row, ">i4", offset=12).reshape(2, -1) for row in rows]
+    places, values = np.hstack(halves, dtype=np.int32)
+    starts = np.cumsum([0, *(half.shape[1] for half in halves)])
+    return sparse.csr_array((values.view(np.float32), places, starts), (len(rows), dimensions))
 
 
 def int_arrays(matrix: sparse.csr_array) -> Iterator[bytes]:

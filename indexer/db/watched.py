@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import psycopg
 from psycopg.abc import PQGen
@@ -13,7 +13,6 @@ from indexer import progress
 from indexer.db import waits
 from indexer.parallel import cancellation
 
-Result = TypeVar("Result")
 _CANCEL_SECONDS = 5
 
 
@@ -41,7 +40,7 @@ class WatchedConnection(psycopg.Connection[tuple[Any, ...]]):
         with suppress(psycopg.errors.InvalidParameterValue, psycopg.errors.UndefinedObject):
             self.execute("SET client_connection_check_interval = '1s'")
 
-    def wait(self, gen: PQGen[Result], *args: Any, **kwargs: Any) -> Result:
+    def wait[Result](self, gen: PQGen[Result], *args: Any, **kwargs: Any) -> Result:
         """psycopg passes every exchange with the server through here."""
         pauses = self._pauses(time.monotonic())
         try:

@@ -8,6 +8,7 @@ from typing import Any
 from indexer.errors import InputError
 
 FEWEST_CITATIONS = 10  # to learn from
+QUICKSTART_CITATIONS = 200_000  # they fill the pool of neighbours, and are learned from within a quarter of an hour
 MOST_HELD_OUT_BY_SHARE = 10_000  # so many fix micro-F within 0.003; more would only be lost to learning
 
 

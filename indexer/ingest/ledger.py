@@ -1,6 +1,8 @@
 """The places of NLM's files, in its distribution and on a mirror."""
 
+import hashlib
 import re
+from pathlib import Path
 from typing import NamedTuple
 
 from indexer.db.connection import Connection
@@ -21,6 +23,11 @@ def note_listed(connection: Connection, file_id: int, listed: Listed) -> None:
         "UPDATE medline._file SET folder = %s, stamp = %s, checked_at = clock_timestamp() WHERE id = %s",
         [*listed, file_id],
     )
+
+
+def md5(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "md5").hexdigest()
 
 
 def sequence(name: str) -> int | None:

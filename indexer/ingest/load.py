@@ -1,12 +1,10 @@
 """Loading one file: whole or not at all, and only once."""
 
-import hashlib
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
-from indexer import progress
+from indexer import parallel, progress
 from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.errors import InputError
 from indexer.formats import mesh_xml
@@ -14,8 +12,6 @@ from indexer.formats.citations import reader
 from indexer.formats.source import Format, Source, opened
 from indexer.ingest import citations, ledger, mesh
 from indexer.ingest.ledger import Listed
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -63,11 +59,6 @@ def _is_data(path: Path) -> bool:
     return not hidden and not notes
 
 
-def md5(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "md5").hexdigest()
-
-
 def load_file(connection: Connection, path: Path, listed: Listed | None = None) -> Loaded:
     """The connection must hold Lock.LOAD. `listed` is what a mirror says of the file, if it came from one."""
     loaded = _load_in_transaction(connection, path, listed)
@@ -79,7 +70,7 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
     with opened(path) as source, connection.transaction():
         is_mesh = source.format is Format.MESH_XML
         kind, richness = (mesh_xml.kind(source), 0) if is_mesh else ("citation", reader(source).richness)
-        digest, sequence = md5(path), ledger.sequence(path.name)
+        digest, sequence = ledger.md5(path), ledger.sequence(path.name)
         edition = mesh_xml.edition(source) if is_mesh else None
         earlier_issue = scalar(connection, "SELECT max(id) FROM medline._file WHERE sequence = %s", [sequence])
         # A mirror's issue is the one that stands, even if NLM has gone back to an earlier one.
@@ -101,7 +92,8 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
         with progress.step(f"Loading {path.name}", path.stat().st_size) as advance:
             if is_mesh:
                 pieces = _tracked(mesh_xml.pieces(source), source, advance)
-                records, skipped = mesh.store(connection, file_id, kind, edition, pieces)
+                batches = parallel.on_cluster_or_processes(mesh_xml.parse, pieces)
+                records, skipped = mesh.store(connection, file_id, kind, edition, batches)
             else:
                 pieces, parse = _tracked(reader(source).pieces(source), source, advance), reader(source).parse
                 records, deletions = citations.store(

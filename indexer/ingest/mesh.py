@@ -1,16 +1,19 @@
 """Storing MeSH."""
 
+from collections import defaultdict
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 import orjson
 
 from indexer import parallel
 from indexer.db.connection import Connection, scalar
-from indexer.formats import mesh_xml
 from indexer.formats.kinds import Kind
 from indexer.formats.records import MeshRecord
-from indexer.formats.xml import Piece
+from indexer.ingest import ledger
 
+_BATCH = 5000  # records in a query
 # Indexing names is slow, and NLM renews the supplementary concepts daily with few changes.
 _NAMES = "SELECT ui, hash_record_extended((name, entry_terms, tree_numbers, mapped_to), 0) FROM medline._mesh WHERE kind = %s"
 _IS_WHOLE = """SELECT medline._is_whole(%s, count(*)) FROM medline._mesh
@@ -18,7 +21,7 @@ _IS_WHOLE = """SELECT medline._is_whole(%s, count(*)) FROM medline._mesh
 
 
 def store(
-    connection: Connection, file_id: int, kind: str, edition: int | None, pieces: Iterable[Piece]
+    connection: Connection, file_id: int, kind: str, edition: int | None, batches: Iterable[list[MeshRecord]]
 ) -> tuple[int, int]:
     """Add or replace the records of one file. Returns their number, and how many of them were skipped."""
     is_first = not scalar(connection, "SELECT true FROM medline._mesh WHERE kind = %s AND in_mesh LIMIT 1", [kind])
@@ -35,7 +38,7 @@ def store(
     count = skipped = 0
     qualifiers: dict[str, str] = {}
     held_back: dict[str, MeshRecord] = {}  # changes within an edition, until the file proves to be whole
-    for records in parallel.on_cluster_or_processes(mesh_xml.parse, pieces):
+    for records in batches:
         by_ui = {record.ui: record for record in records}
         for ui, outcome in write(by_ui, known_whole=False):
             if outcome == "held back":
@@ -61,6 +64,25 @@ def store(
     connection.execute("CALL medline._retire(%s, %s)", [file_id, kind])
     connection.execute("CALL medline._resolve_headings()")
     return count, skipped
+
+
+def merge(connection: Connection, source: Path, rows: Iterable[dict[str, Any]]) -> None:
+    """Take in the rows of another database's _mesh, as if the files that they came from were loaded."""
+    current = {row["ui"]: row for row in rows if not row["retired"]}
+    editions: dict[tuple[str, int | None], list[MeshRecord]] = defaultdict(list)
+    for ui, row in current.items():
+        if row["in_mesh"]:
+            allowed = {qualifier: current[qualifier]["name"] for qualifier in row["qualifiers"] if qualifier in current}
+            described = row["name"], row["class"], row["note"], row["entry_terms"], row["tree_numbers"]
+            editions[row["kind"], row["edition"]].append(MeshRecord(ui, *described, allowed, row["mapped_to"]))
+    file_id = scalar(
+        connection,
+        "INSERT INTO medline._file (name, digest, richness, records) VALUES (%s, %s, 0, %s) RETURNING id",
+        [source.name, ledger.md5(source), len(current)],
+    )
+    for (kind, edition), records in editions.items():
+        store(connection, file_id, kind, edition, parallel.batched(records, _BATCH))
+    store_names(connection, {ui: (row["kind"], row["name"]) for ui, row in current.items() if not row["in_mesh"]})
 
 
 def store_names(connection: Connection, names: dict[str, tuple[Kind, str]]) -> bool:

@@ -11,8 +11,8 @@ import httpx
 
 from indexer.errors import InputError, TransferError
 from indexer.ingest import listings, retries
+from indexer.ingest.ledger import md5
 from indexer.ingest.listings import Listing, Unlisted
-from indexer.ingest.load import md5
 
 NLM = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
 NLM_MESH = "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"

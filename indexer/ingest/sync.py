@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
 
@@ -28,24 +29,16 @@ def sync(
     database: Database, source: str | None, mesh_source: str | None, latest: int | None, confirm: Callable[[str], bool]
 ) -> Generator[Loaded]:
     """`confirm` is asked before a first download of the whole baseline."""
-    downloads = home_folder() / "downloads" / hashlib.sha256(database.url.encode()).hexdigest()[:16]
-    with (
-        database.locked(Lock.SYNC),
-        httpx.Client(timeout=60, follow_redirects=True, headers={"Accept-Encoding": "identity"}) as client,
-    ):
-        database.rows("CALL medline._note_load_times()")
-        mirror = open_mirror(source or NLM, downloads, client)
-        mesh_mirror = open_mirror(mesh_source or NLM_MESH, downloads, client) if mesh_source or not source else mirror
-        used = {folder for (folder,) in database.rows("SELECT DISTINCT folder FROM medline._file")}
+    with mirrors(database, source, mesh_source) as (mirror, mesh_mirror, used):
         published = Published.on(mirror, used)
-        applied = {place for (place,) in database.rows("SELECT sequence FROM medline._file WHERE sequence IS NOT NULL")}
+        applied = applied_places(database)
         due = _due(published, applied, latest)
         ready = list(takewhile(published.files.__contains__, due))
         if ready and not latest and not any(place == ledger.first_of_year(place) for place in applied):
             _ask(mirror, [published.files[place] for place in ready], confirm)
         mesh_failure = None
         try:
-            yield from _sync_mesh(database, mesh_mirror, used, required=mesh_mirror is not mirror)
+            yield from sync_mesh(database, mesh_mirror, used, required=mesh_mirror is not mirror)
         except (InputError, TransferError) as error:
             mesh_failure = error
             progress.log.warning("MeSH could not be synced; going on with the citations")
@@ -53,7 +46,7 @@ def sync(
         # Fetches a little ahead.
         paths = parallel.in_threads(lambda place: mirror.fetch(published.files[place], checked=True), places, 1)
         for path, place in zip(paths, places, strict=True):
-            yield _apply(database, mirror, path, published.listed[place])
+            yield apply(database, mirror, path, published.listed[place])
         if len(ready) < len(due):
             raise InputError(
                 f"there is a gap: {ledger.name_of(due[len(ready)])} is neither loaded nor listed, so nothing after it was applied"
@@ -62,6 +55,26 @@ def sync(
         _sweep(database, published)
         if mesh_failure:
             raise MeshError(f"the citations are synced, but MeSH failed: {mesh_failure}") from mesh_failure
+
+
+@contextmanager
+def mirrors(
+    database: Database, source: str | None, mesh_source: str | None
+) -> Iterator[tuple[Mirror, Mirror, set[str]]]:
+    """Holds the lock of syncing. Yields where the citations and MeSH are, and the folders that earlier syncs used."""
+    downloads = home_folder() / "downloads" / hashlib.sha256(database.url.encode()).hexdigest()[:16]
+    with (
+        database.locked(Lock.SYNC),
+        httpx.Client(timeout=60, follow_redirects=True, headers={"Accept-Encoding": "identity"}) as client,
+    ):
+        database.rows("CALL medline._note_load_times()")
+        mirror = open_mirror(source or NLM, downloads, client)
+        mesh_mirror = open_mirror(mesh_source or NLM_MESH, downloads, client) if mesh_source or not source else mirror
+        yield mirror, mesh_mirror, {folder for (folder,) in database.rows("SELECT DISTINCT folder FROM medline._file")}
+
+
+def applied_places(database: Database) -> set[int]:
+    return {place for (place,) in database.rows("SELECT sequence FROM medline._file WHERE sequence IS NOT NULL")}
 
 
 def _due(published: Published, applied: set[int], latest: int | None) -> list[int]:
@@ -88,17 +101,17 @@ def _ask(mirror: Mirror, files: list[str], confirm: Callable[[str], bool]) -> No
         )
 
 
-def _sync_mesh(database: Database, mirror: Mirror, used: set[str], required: bool) -> Iterator[Loaded]:
+def sync_mesh(database: Database, mirror: Mirror, used: set[str], required: bool) -> Iterator[Loaded]:
     for folder, name in mesh_files(mirror, used, required):
         listed = Listed(mirror.address(folder), mirror.describe(folder + name)[1])
         if not database.rows(
             "UPDATE medline._file SET folder = %s WHERE stamp = %s AND name = %s AND NOT read_again RETURNING id",
             [*listed, name],
         ):
-            yield _apply(database, mirror, mirror.fetch(folder + name, checked=False), listed)
+            yield apply(database, mirror, mirror.fetch(folder + name, checked=False), listed)
 
 
-def _apply(database: Database, mirror: Mirror, path: Path, listed: Listed) -> Loaded:
+def apply(database: Database, mirror: Mirror, path: Path, listed: Listed) -> Loaded:
     with database.locked(Lock.LOAD) as connection:
         try:
             loaded = load_file(connection, path, listed)

@@ -7,12 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from indexer.errors import IndexerError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 _cluster: Any = None
 
 

@@ -9,14 +9,12 @@ from collections.abc import Callable, Iterator
 from concurrent import futures
 from contextlib import contextmanager
 from multiprocessing import resource_tracker
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
 import loky
 
 from indexer.parallel import cancellation
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 _UNWINDING_SECONDS = 0.5  # enough for a thread to cancel its query
 _ORPHAN_SECONDS = 0.25  # between a worker's looks at its parent
 
@@ -28,7 +26,7 @@ class Threads(futures.ThreadPoolExecutor):
         super().__init__(count)
         self._scope = cancellation.Scope(cancellation.current())
 
-    def submit(
+    def submit[**Arguments, Result](
         self, work: Callable[Arguments, Result], /, *args: Arguments.args, **kwargs: Arguments.kwargs
     ) -> futures.Future[Result]:
         def run() -> Result:
@@ -61,7 +59,7 @@ class Processes:
             self._executor = loky.get_reusable_executor(count, initializer=_prepare_worker, initargs=(os.getpid(),))
             resource_tracker.ensure_running()  # its first start unblocks signals, so it must not be left to `submit`
 
-    def submit(self, work: Callable[[Any], Result], item: Any) -> futures.Future[Result]:
+    def submit[Result](self, work: Callable[[Any], Result], item: Any) -> futures.Future[Result]:
         with _signals_blocked():
             return self._executor.submit(work, item)
 

@@ -20,7 +20,7 @@ class ImpatientProtocol(HttpToolsProtocol):
         super().connection_made(transport)
         self._expect_request()
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._expect_request()  # even a blank line ends uvicorn's own wait on an idle connection
         super().data_received(data)
 

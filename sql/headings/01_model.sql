@@ -16,6 +16,12 @@ CREATE OR REPLACE VIEW medline.held_out AS
 SELECT pmid FROM medline._held_out WHERE model_id = (SELECT model_id FROM medline._current_model);
 COMMENT ON VIEW medline.held_out IS 'The indexed citations that training set aside, to measure the model on.';
 
+CREATE OR REPLACE VIEW medline._seen AS
+SELECT pmid FROM medline._learned JOIN medline._current_model USING (model_id)
+UNION ALL
+SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id);
+COMMENT ON VIEW medline._seen IS 'The citations that the model has learned from, or that have joined its pool since.';
+
 -- NLM itself allows an abstract 10,000 characters. The terms of so many fit a sparsevec, which holds 16,000.
 CREATE OR REPLACE VIEW medline._abridged AS
 SELECT pmid, left(title, 2000) AS title, left(abstract, 10000) AS abstract,
@@ -46,3 +52,13 @@ RETURN (since IS NULL OR c.year >= since) AND (
     OR lower(c.journal_id) = ANY (journals) OR lower(c.issn_print) = ANY (journals)
     OR lower(c.issn_electronic) = ANY (journals) OR lower(c.issn_linking) = ANY (journals));
 COMMENT ON FUNCTION medline._passes_filters IS 'Whether a citation is of the years and journals that training asks for.';
+
+CREATE OR REPLACE FUNCTION medline._portable_columns(tables text[]) RETURNS json
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT json_object_agg(name, (
+        SELECT json_object_agg(attname, typname ORDER BY attnum) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+        WHERE attrelid = ('medline.' || name)::regclass AND attnum > 0 AND attname NOT IN ('model_id', 'shard')))
+    FROM unnest(tables) name;
+END;
+COMMENT ON FUNCTION medline._portable_columns IS 'The columns of these tables that a model''s file holds, with their types.';

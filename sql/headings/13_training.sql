@@ -86,3 +86,18 @@ BEGIN
     FROM medline._type_evidence(model, reading, encoding) e;
 END $$;
 COMMENT ON FUNCTION medline._packed_type_evidence IS 'The publication types of a stored citation, as serving would see them if it were new.';
+
+CREATE OR REPLACE FUNCTION medline._outside_pool(model int, shards int, shard int) RETURNS bigint[]
+LANGUAGE sql STABLE
+RETURN ARRAY(SELECT pmid FROM medline._citation WHERE 1 + pmid % shards = shard
+             EXCEPT SELECT pmid FROM medline._example WHERE model_id = model ORDER BY 1);
+COMMENT ON FUNCTION medline._outside_pool IS 'The citations whose vectors belong in one of a model''s shards.';
+
+CREATE OR REPLACE FUNCTION medline._folded(model int, pmids bigint[]) RETURNS TABLE (pmid bigint, embedding halfvec)
+LANGUAGE sql STABLE
+BEGIN ATOMIC
+    SELECT * FROM (SELECT pmid, medline._fold(model, medline._words(concat_ws(' ', title, abstract))) AS embedding
+                   FROM medline._abridged WHERE pmid = ANY (pmids) OFFSET 0) folded
+    WHERE embedding IS NOT NULL;
+END;
+COMMENT ON FUNCTION medline._folded IS 'The vectors of these citations, for those that have a known word.';

@@ -13,12 +13,14 @@ from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.formats import texts
 from indexer.formats.citations import read as read_citations
+from indexer.formats.publication_types import is_suggested
 from indexer.formats.records import Citation, Heading, Text
 from indexer.headings.evaluation import report
 from indexer.headings.evaluation.hierarchy import Hierarchy
 from indexer.headings.evaluation.report import Case, Measure
 from indexer.headings.serving.suggest import suggest
 from indexer.headings.settings import Method, Suggesting
+from indexer.headings.training import store
 
 MOST_CITATIONS = 50_000  # bounds time and memory; more would narrow no interval that anyone reads
 _LEAST_SCORE = 0.02  # of the candidates that curves and calibration look at
@@ -44,8 +46,7 @@ def evaluate(database: Database, path: Path | None, method: Method | str) -> Eva
     citations, not_drawn = _draw(read_citations(path)) if path else _draw_held_out(database)
     truth = _descriptors(database, citations)
     [[learned]] = database.rows(
-        """SELECT ARRAY(SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id)
-                        WHERE pmid = ANY(%b::bigint[]))""",
+        "SELECT ARRAY(SELECT pmid FROM medline._seen WHERE pmid = ANY(%b::bigint[]))",
         [[citation.pmid for citation in citations]],
     )
     indexed = {citation.pmid for citation in citations if truth[citation.pmid]}
@@ -69,7 +70,18 @@ def evaluate(database: Database, path: Path | None, method: Method | str) -> Eva
     frequency = database.rows("SELECT ui, documents FROM medline._label JOIN medline._current_model USING (model_id)")
     measures = report.report(measured, Hierarchy.from_tree_numbers(tree) if tree else None, dict(frequency))
     measures += report.summary("titles only", titles)
+    if method == Method.RANKED and store.knows_publication_types(database):
+        measures += _of_publication_types(database, [citation for citation in chosen if citation.publication_types])
     return Evaluation(measures, measured, len(indexed - fair), len(citations) - len(indexed), not_drawn)
+
+
+def _of_publication_types(database: Database, citations: list[Citation]) -> list[Measure]:
+    answers = suggest(database, map(texts.from_citation, citations), Suggesting(limit=0, publication_types=True))
+    cases = [
+        Case(set(filter(is_suggested, c.publication_types)), {t.name for t in answer.publication_types or ()}, {}, None)
+        for c, answer in zip(citations, answers, strict=True)
+    ]
+    return report.summary("publication types", cases) if any(case.truth for case in cases) else []
 
 
 def _answers(
@@ -101,17 +113,27 @@ def _draw(citations: Iterable[Citation]) -> tuple[list[Citation], int]:
 def _draw_held_out(database: Database) -> tuple[list[Citation], int]:
     [[held_out]] = database.rows("SELECT count(*) FROM medline.held_out")
     rows = database.rows(
-        """SELECT pmid, title, abstract, journal, year, (SELECT indexing_method FROM medline.document WHERE pmid = c.pmid),
+        """SELECT pmid, c.title, c.abstract, c.journal, c.year, indexing_method, publication_types,
                   ARRAY(SELECT ui FROM medline.heading WHERE pmid = c.pmid)
-           FROM (SELECT pmid FROM medline.held_out ORDER BY hashint8(pmid) LIMIT %s) drawn JOIN medline._abridged c USING (pmid)
-           ORDER BY pmid""",
+           FROM (SELECT pmid FROM medline.held_out ORDER BY hashint8(pmid) LIMIT %s) drawn
+           JOIN medline._abridged c USING (pmid) JOIN medline.document USING (pmid) ORDER BY pmid""",
         [MOST_CITATIONS],
     )
     citations = []
-    for pmid, title, abstract, journal, year, method, uis in rows:
+    for pmid, title, abstract, journal, year, method, types, uis in rows:
         headings = [Heading(ui, "", False, []) for ui in uis]
         citations.append(
-            Citation(pmid, 1, title, abstract, journal=journal, year=year, indexing_method=method, headings=headings)
+            Citation(
+                pmid,
+                1,
+                title,
+                abstract,
+                journal=journal,
+                year=year,
+                indexing_method=method,
+                publication_types=types,
+                headings=headings,
+            )
         )
     return citations, max(held_out - MOST_CITATIONS, 0)
 

@@ -1,23 +1,26 @@
 """A model in the database, while no query sees it yet."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from psycopg import sql
 from psycopg.types.json import Jsonb
 
-from indexer import parallel
+from indexer import parallel, progress
 from indexer.db import partitions, server
 from indexer.db.connection import Connection, Database, Lock, scalar
-from indexer.db.copy import table
+from indexer.db.copy import array_of, table
 from indexer.db.partitions import Columns, Family, Partition
 from indexer.db.recipes import Part
 from indexer.headings.settings import Training
 
 MODELS = Family(owners="_model", pointer="_current_model", column="model_id", sentinel="_term", part=Part.MODEL)
 SHARD_SIZE = 1_000_000  # an HNSW index of this many builds within about 1.2 GB
+_BATCH = 500  # citations in a query
+_LOOKED_UP_BY = {"_term": "key", "_word": "key", "_label": "ui", "_journal": "name"}
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Network:
 def is_imported(database: Database) -> bool:
     """Such a model is never trained anew unasked: the citations that it learned from are elsewhere."""
     return bool(database.rows("SELECT FROM medline.model WHERE provenance ? 'imported_from'"))
+
+
+def knows_publication_types(database: Database) -> bool:
+    return bool(database.rows("SELECT FROM medline.model WHERE cardinality(publication_types) > 0"))
 
 
 def current_settings(database: Database) -> Training:
@@ -60,19 +67,40 @@ class Draft:
         return Partition(self.database, MODELS, self.id, parent, shard)
 
     def add(self, parent: str, columns: Columns) -> None:
-        """Fill a partition and attach it. The first column is its key. A second call replaces the rows."""
+        """Fill a partition and attach it. A second call replaces the rows."""
         if part := self._added.get(parent):
             part.empty()
             part.write(columns)
         else:
             part = self._added[parent] = self.partition(parent)
             part.write(columns)
-            attach_by_key(part, next(iter(columns)))
+            self.attach(part)
 
-    def add_list(self, parent: str, pmids: Iterable[int]) -> None:
-        part = self.partition(parent)
-        part.write({"pmid": sorted(map(int, pmids))})
-        part.attach(primary_key="pmid")
+    def attach(self, part: Partition) -> None:
+        """With the index by which its rows are found."""
+        if part.parent == "_example":
+            _attach_vectors(part, "embedding")
+        elif part.parent == "_document_vector":
+            [[dimensions]] = self.database.rows("SELECT dimensions FROM medline._model WHERE id = %s", [self.id])
+            _attach_vectors(part, f"(embedding::halfvec({dimensions}))")
+        elif part.parent in _LOOKED_UP_BY:
+            # A look-up reads one page of it, against three of a B-tree, and the emptier that is, the fewer cache lines.
+            part.attach(f"USING hash ({_LOOKED_UP_BY[part.parent]}) WITH (fillfactor = 25)")
+        else:
+            part.attach(primary_key="pmid" if part.parent in ("_held_out", "_learned") else "name")
+
+    def fold_in_the_rest(self) -> None:
+        """Give a vector to each stored citation outside the pool, a shard at a time."""
+        for shard in range(1, self.shards + 1):
+            part = self.partition("_document_vector", shard)
+            insert = sql.SQL("INSERT INTO {} (pmid, embedding) SELECT * FROM medline._folded({}, %s)")
+            insert_batch = partial(self.database.rows, insert.format(table(part.name), self.id))
+            [[pmids]] = self.database.rows("SELECT medline._outside_pool(%s, %s, %s)", [self.id, self.shards, shard])
+            with progress.step(f"Folding in other citations, part {shard} of {self.shards}", len(pmids)) as advance:
+                batches = ([array_of(batch)] for batch in parallel.batched(pmids, _BATCH))
+                for done, _ in enumerate(parallel.in_threads(insert_batch, batches), 1):
+                    advance(_BATCH * done)
+                self.attach(part)
 
     def add_networks(self, networks: Mapping[Any, Network]) -> None:
         """By their purposes."""
@@ -81,7 +109,7 @@ class Draft:
         for purpose, network in networks.items():
             values = [str(purpose), list(map(str, network.units)), str(network.output), network.threshold]
             self.database.rows(insert.format(table(part.name)), values)
-        part.attach(primary_key="name")
+        self.attach(part)
 
     def publish(self) -> None:
         with self.database.locked(Lock.LOAD) as connection, connection.transaction():
@@ -93,12 +121,7 @@ class Draft:
         partitions.switch(connection, MODELS, self.id)
 
 
-def attach_by_key(part: Partition, column: str) -> None:
-    # A look-up reads one page of it, against three of a B-tree, and the emptier that is, the fewer cache lines.
-    part.attach(f"USING hash ({column}) WITH (fillfactor = 25)")
-
-
-def attach_vectors(part: Partition, column: str) -> None:
+def _attach_vectors(part: Partition, column: str) -> None:
     # Vacuuming can damage an HNSW index before pgvector 0.8.4. There, dead entries stay until training builds a new one.
     with part.database.connection() as connection:
         is_safe = server.check(connection).version >= (0, 8, 4)

@@ -53,16 +53,17 @@ def train(database: Database, training: Training) -> Trained:
         [[stored, indexed]] = database.rows("SELECT documents, indexed_documents FROM medline.status")
         progress.log.info(sizing.announcement(sample, training, stored, unindexed=stored - indexed))
         draft = store.Draft(database, training, pool=len(sample.pool))
-        draft.add_list("_held_out", sample.held_out)
+        draft.add("_held_out", {"pmid": sample.held_out.tolist()})
         citations = corpus.read(database, sample.in_learning_order(training.seed), training)
         draft.describe(documents=len(citations.pmids), terms=len(citations.terms), eras=citations.era_starts)
         pool = np.flatnonzero(np.isin(citations.pmids, sample.pool))
         known = len(citations.pmids) - len(sample.calibrating)
-        dimensions = beside.submit(paper.add_space, draft, citations, pool, training)
+        paper_space = beside.submit(paper.add_space, draft, citations, pool, training)
         measured = _add_ranked_method(draft, citations, known, pool, training, beside)
         draft.describe(provenance={"learned_from": _description(citations, sample), "measured": measured})
+        paper_space.result()
         del citations  # folding in a whole mirror takes hours, and the server can use the memory
-        paper.fold_in_the_rest(draft, dimensions.result())
+        draft.fold_in_the_rest()
         draft.publish()
     refresh.refresh(database)
     return Trained(draft.id, known + len(sample.calibrating), len(sample.held_out))
@@ -104,7 +105,7 @@ def _add_ranked_method(
     fitting = beside.submit(_add_networks, draft, sets, training.seed)
     tuning.result().learn_the_rest(known)
     learn_labels(len(citations.pmids), classifiers.LAST_EPOCHS)
-    draft.add_list("_learned", learned)
+    draft.add("_learned", {"pmid": map(int, np.sort(learned))})
     with progress.step("Fitting fusion"):
         return fitting.result()
 
@@ -113,7 +114,7 @@ def _add_pool(draft: store.Draft, citations: Corpus, rows: Rows, features: spars
     part = draft.partition("_example")
     for block in lsa.blocks(rows):
         part.write(profiles.examples(citations, block, features, topics))
-    store.attach_vectors(part, "embedding")
+    draft.attach(part)
 
 
 def _add_networks(draft: store.Draft, sets: dict[Purpose, fusion.TrainingSet], seed: int) -> dict[str, Any]:
