@@ -12,6 +12,9 @@ PARTS = [
     "headings",
     "text",
     "ablation",
+    "sampling",
+    "transfer",
+    "publication_types",
     "unseen_field",
     "phrases",
     "updating",
@@ -20,6 +23,7 @@ PARTS = [
     "cluster",
     "scale",
     "mirror",
+    "learning",
 ]
 PAGE = Path(__file__).parents[1] / "docs/benchmarks.md"
 

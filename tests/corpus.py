@@ -173,3 +173,27 @@ def write_medline(path, headings):
     ]
     path.write_text("\n".join(records))
     return path
+
+
+def publication_types(*names):
+    listed = "".join(f"<PublicationType>{name}</PublicationType>" for name in names)
+    return f"<PublicationTypeList>{listed}</PublicationTypeList>"
+
+
+DESIGNS = {
+    "Randomized Controlled Trial": "Volunteers were allocated by lot to a dummy pill.",
+    "Review": "We survey the literature of the decade.",
+    "Case Reports": "A woman presented to our clinic.",
+    "Journal Article": "Samples were assayed in triplicate.",
+}
+
+
+def typed_articles(count, first=1, indexed=True):
+    """A sentence shows each one's type without naming it. Until NLM has indexed one, only a Review is marked."""
+    for number, record in enumerate(articles(count, first, indexed=indexed)):
+        name = list(DESIGNS)[number % len(DESIGNS)]
+        names = {"Journal Article", "Research Support, Made-up"} | ({name} if indexed or name == "Review" else set())
+        yield record.replace(
+            "</AbstractText></Abstract>",
+            f" {DESIGNS[name]}</AbstractText></Abstract>{publication_types(*sorted(names))}",
+        )

@@ -104,6 +104,8 @@ def _fill(draft: store.Draft, source: _Source) -> None:
     list(parallel.in_threads(add, archive.MODEL_TABLES))
     with archive.naming_damage(source.path):
         networks = msgspec.msgpack.decode(source.file.read(archive.NETWORKS), type=dict[str, store.Network])
+        if not {"heading", "title"} <= networks.keys():
+            raise ValueError("it has no network for headings")
     draft.add_networks(networks)
     draft.fold_in_the_rest()
 
