@@ -45,7 +45,7 @@ def described(index, pmids):
 
 
 def test_the_choice_covers_every_descriptor_and_favours_the_rare_the_recent_and_abstracts(mirror):
-    assert set(sampling.choose(mirror.database, Training(), 44).chosen) >= set(range(4000, 4030))
+    assert set(sampling.choose(mirror.database, Training(), 70).chosen) >= set(range(4000, 4030))
     chosen = sampling.choose(mirror.database, Training(), 300).chosen
     _, recent, with_abstract, uncommon = described(mirror, chosen[chosen < 4000])
     assert recent > 0.35 and with_abstract > 0.8 and uncommon > 0.15

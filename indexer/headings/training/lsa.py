@@ -18,9 +18,9 @@ TOPICS = 200  # the width of medline._example.embedding
 # For each count of a term, as in medline._encode, which can add vectors but not scale them.
 _COPIES = np.digitize(np.arange(256), [1, 2, 5]).astype(np.uint8)
 _WORDS_SAMPLE = 60_000  # citations enough to fix the directions of a space
-_TOPICS_SAMPLE = 60_000
-_BLOCK = 25_000  # citations
-_EXTRA_DIMENSIONS, _POWER_ITERATIONS = 40, 2  # of the randomised SVD
+_TOPICS_SAMPLE = 15_000  # this space is only a start, and is tuned on all citations; three times as many gained nothing
+_BLOCK = 12_500  # citations
+_EXTRA_DIMENSIONS, _POWER_ITERATIONS = 10, 1  # of the randomised SVD; 40 and 2 took twice as long, and gained nothing
 Floats = NDArray[np.float32]
 
 

@@ -58,8 +58,11 @@ def choose(database: Database, training: Training, most: int) -> Sample:
             )
         size = min(most, eligible - held)
         drawn = min(CALIBRATING, size // 4)
-        held_out = pmids("_drawn", held, np.empty(0, np.int64), first_year=_first_year(years, _TIMES_HELD_OUT * held))
-        calibrating = pmids("_drawn", drawn, held_out, first_year=_first_year(years, held + _TIMES_CALIBRATING * drawn))
+        first_year = _first_year(years, _TIMES_HELD_OUT * held)
+        held_out = pmids("_drawn", held, np.empty(0, np.int64), first_year=first_year, with_undated=False)
+        first_year = _first_year(years, held + _TIMES_CALIBRATING * drawn)
+        # Citations without a year stand for the many new texts that come without one.
+        calibrating = pmids("_drawn", drawn, held_out, first_year=first_year, with_undated=True)
         taken = np.concatenate([held_out, calibrating])
         chosen = pmids("_chosen", size - drawn, taken, newest_year=years[0][0])
     return Sample(eligible - held, chosen, calibrating, held_out)
