@@ -54,6 +54,8 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
     for folder in site.root, tmp_path:
         corpus.write_mesh(folder / "desc2026.gz")
     corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
+    full.load(corpus.write(tmp_path / "typed.xml", corpus.typed_articles(60, 6000)))
+    full.model.export_file(tmp_path / "medline-model.zip")
     as_file(tmp_path / "export.mrc")
     (tmp_path / "theses.csv").write_text("id,title\n1,Asthma\n")
     full.sql(

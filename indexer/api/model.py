@@ -31,4 +31,6 @@ class Model:
         from indexer.ingest import mesh
 
         file = Path(path)
-        return import_model(self._database, file, lambda connection, rows: mesh.merge(connection, file, rows))
+        manifest = import_model(self._database, file, lambda connection, rows: mesh.merge(connection, file, rows))
+        self._database.rows("CALL medline._note_load_times()")
+        return manifest

@@ -42,6 +42,8 @@ def announcement(sample: Sample, training: Training, stored: int, unindexed: int
     else:
         why = f"{len(sample):,} of {sample.eligible:,} indexed citations, "
         why += "as --sample asks" if training.sample else f"as many as fit in half of {room}"
+    if len(sample) > largest_sample(memory):
+        why += f", though {room} has room for only {largest_sample(memory):,}"
     pool = min(len(sample), POOL)
     work = _TO_LEARN * len(sample) + _TO_JOIN_POOL * pool + _TO_CALIBRATE * len(sample.calibrating)
     work += _TO_FOLD_IN * (stored - pool) + _TO_SUGGEST * unindexed

@@ -1,4 +1,4 @@
-"""Rows as compact data. A vector is kept to eight bits for each number, which changes about one heading in a hundred."""
+"""Rows as compact data. A vector keeps eight bits for each number."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any

@@ -14,7 +14,7 @@ from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.db.copy import Copier
 from indexer.db.partitions import Columns
 from indexer.db.recipes import Part
-from indexer.errors import InputError
+from indexer.errors import IndexerError, InputError
 from indexer.headings.serving import refresh
 from indexer.headings.training import store
 from indexer.headings.transfer import archive, columns
@@ -51,7 +51,7 @@ def import_model(database: Database, path: Path, merge_mesh: MeshMerger) -> Mani
         try:
             with progress.step("Importing the model"):
                 _import(database, _Source(path, file, manifest), merge_mesh)
-        except InputError:
+        except IndexerError:
             partitions.drop_unused(connection, store.MODELS)
             raise
     refresh.refresh(database)
