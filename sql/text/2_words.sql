@@ -57,7 +57,7 @@ END $$;
 COMMENT ON FUNCTION medline._stems IS 'The stem of each token of a spaced text, with stop words in capitals.';
 
 CREATE OR REPLACE FUNCTION medline._words(content text) RETURNS text[]
-LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
     IF length(content) > 2000000 THEN
         RAISE 'a text of % characters is over the limit of 2,000,000', length(content)

@@ -29,7 +29,7 @@ _STEPS = 4500
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 25
 _LEARNING_RATE, _SETTLING_RATE, _SETTLING_EPOCHS = 0.01, 0.001, 2  # small last steps settle the calibration
 _PENALTY, _MOST_PENALTY = 3000, 0.3  # on the weights: the first is divided by the number of candidates
-_UNFAMILIAR_SHARE = 0.25  # of the citations; with a half, the cut-off was still too high for texts from other fields
+_UNFAMILIAR_SHARE = 0.12  # of the citations; with a quarter, the cut-off was still too high for texts from other fields
 _EVIDENCE = """
     SELECT e.* FROM medline._model m,
         unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),

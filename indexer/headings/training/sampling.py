@@ -14,8 +14,10 @@ from indexer.headings.training.corpus import Pmids
 
 CALIBRATING = 6000  # citations, or a quarter of the sample; asking for their evidence is a fifth of a small training
 POOL = 200_000  # citations that vote as neighbours; it bounds the time of a suggestion and the size of a model's file
-# The newest years are at least three, and hold so many times the citations to be drawn. Few years would do in a mirror.
-_FEWEST_YEARS, _TIMES_HELD_OUT, _TIMES_CALIBRATING = 3, 3, 8
+# A draw is from the fewest newest years that hold so many times its citations. In a whole mirror, both are three years.
+_FEWEST_YEARS, _TIMES_NEWEST, _TIMES_WIDER = 3, 3, 10
+# Of the calibrating citations. A small corpus's newest years cover few subjects: drawing all there cost 0.007 on others.
+_NEWEST_SHARE = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,15 @@ def choose(database: Database, training: Training, most: int) -> Sample:
             )
         size = min(most, eligible - held)
         drawn = min(CALIBRATING, size // 4)
-        first_year = _first_year(years, _TIMES_HELD_OUT * held)
-        held_out = pmids("_drawn", held, np.empty(0, np.int64), first_year=first_year, with_undated=False)
-        first_year = _first_year(years, held + _TIMES_CALIBRATING * drawn)
-        # Citations without a year stand for the many new texts that come without one.
-        calibrating = pmids("_drawn", drawn, held_out, first_year=first_year, with_undated=True)
-        taken = np.concatenate([held_out, calibrating])
+        newest, taken = round(_NEWEST_SHARE * drawn), np.empty(0, np.int64)
+        for how_many, times, with_undated in (
+            (held, _TIMES_NEWEST, False),
+            (newest, _TIMES_NEWEST, False),
+            (drawn - newest, _TIMES_WIDER, True),  # citations without a year stand for the texts that come without one
+        ):
+            first_year = _first_year(years, len(taken) + times * how_many)
+            taken = np.append(taken, pmids("_drawn", how_many, taken, first_year=first_year, with_undated=with_undated))
+        held_out, calibrating = taken[:held], np.random.default_rng(training.seed).permutation(taken[held:])
         chosen = pmids("_chosen", size - drawn, taken, newest_year=years[0][0])
     return Sample(eligible - held, chosen, calibrating, held_out)
 
