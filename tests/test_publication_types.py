@@ -46,6 +46,11 @@ def test_every_interface_gives_the_same_types(typed, cli):
     abstract = ABSTRACT + DESIGNS[TRIAL]
     [answer] = typed.suggest_many([Text(TITLE, abstract)], publication_types=True)
     assert [found.name for found in answer.publication_types] == [TRIAL]
+    assert [found.name for found in typed.suggest_publication_types(TITLE, abstract)] == [TRIAL]
+    with pytest.raises(IndexerError, match="suggest_publication_types"):
+        typed.suggest(TITLE, publication_types=True)
+    with pytest.raises(IndexerError, match="not a str"):
+        list(typed.suggest_many([TITLE]))
     printed = cli(typed, "suggest", "--text", f"{TITLE}\n{abstract}", "--publication-types", "--format=csv").stdout
     assert [row["name"] for row in csv.DictReader(io.StringIO(printed)) if row["kind"] != "heading"] == [TRIAL]
     with serving(typed.database.url) as url:

@@ -16,6 +16,7 @@ from serving import serving
 from indexer import IndexerError, Text
 from indexer.api import upkeep
 from indexer.db import vectors
+from indexer.db.backup import backup
 from indexer.headings.serving import catch_up
 from indexer.headings.training import store
 from indexer.headings.transfer import columns
@@ -60,6 +61,10 @@ def test_an_empty_database_answers_as_the_original(trained, index, exported, cli
     (tmp_path / "books.csv").write_text(f"id,title\n1,{TEXTS[0].title}\n")
     index.catalogue.import_files(tmp_path / "books.csv")
     assert ("Asthma",) in index.sql("SELECT name FROM medline.catalogue_heading")
+    for query in trained.sql("SELECT min(pmid) FROM medline.learned_from")[0][0], "wheeze airway asthma":
+        assert (
+            len({found.pmid for found in index.similar(query)} & {found.pmid for found in trained.similar(query)}) > 10
+        )
     learned = corpus.write(tmp_path / "a.xml", corpus.articles(900))
     assert index.evaluate(learned).trained_on == 800
 
@@ -145,6 +150,13 @@ def test_an_imported_model_is_never_trained_over(index, exported, tmp_path, monk
         upkeep.upgrade(index.database.url)
     index.model.import_file(exported)
     assert answers(index)
+
+
+def test_an_imported_database_is_backed_up_and_never_restored_over(index, exported, tmp_path):
+    index.model.import_file(exported)
+    backup(tmp_path / "medline.dump", index.database.url)
+    with pytest.raises(IndexerError, match="already holds"):
+        upkeep.restore(tmp_path / "medline.dump", index.database.url)
 
 
 def test_export_replaces_only_a_model(trained, index, tmp_path):

@@ -14,10 +14,11 @@ from indexer.api.phrases import PathLike, Phrases
 from indexer.db import late_indexes
 from indexer.db.connection import Database
 from indexer.db.recipes import Part
+from indexer.errors import InputError
 from indexer.formats import texts
 from indexer.formats.records import Text
 from indexer.headings.serving import suggest
-from indexer.headings.serving.suggest import Heading, Suggestions
+from indexer.headings.serving.suggest import Heading, PublicationType, Suggestions
 from indexer.headings.settings import QUICKSTART_CITATIONS, Method, Suggesting, Training
 from indexer.parallel import cluster
 
@@ -141,8 +142,15 @@ class Index:
 
     def suggest(self, title: str | None, abstract: str | None = None, **options: Any) -> list[Heading]:
         """Headings for one text, best first."""
+        if options.get("publication_types"):
+            raise InputError("`suggest` returns only headings; use `suggest_publication_types` or `suggest_many`")
         [answer] = self.suggest_many([Text(title, abstract)], **options)
         return answer.headings
+
+    def suggest_publication_types(self, title: str | None, abstract: str | None = None) -> list[PublicationType]:
+        """Study designs and other publication types for one text, best first."""
+        [answer] = self.suggest_many([Text(title, abstract)], limit=0, publication_types=True)
+        return answer.publication_types or []
 
     def suggest_many(self, source: Iterable[Text] | PathLike, **options: Any) -> Iterator[Suggestions]:
         """Headings for each of some texts, or for each record of a file, in order."""

@@ -35,7 +35,8 @@ def show(columns: Sequence[str], rows: Iterable[Sequence[Any]], layout: Layout =
 
 
 def _print_table(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
-    numeric = [any(type(row[place]) in (int, float) for row in rows) for place in range(len(columns))]
+    kinds = [{type(row[place]) for row in rows} for place in range(len(columns))]
+    numeric = [bool(found & {int, float}) and str not in found for found in kinds]
     cells = [list(map(_cell, row)) for row in [columns, *rows]]
     (_fit_to_terminal if sys.stdout.isatty() else _pad)(cells, numeric)
 

@@ -80,7 +80,7 @@ def _holds_data(connection: Connection) -> bool:
     has_tables = connection.execute(
         "SELECT FROM pg_tables WHERE schemaname = 'medline' AND tablename = '_file'"
     ).rowcount
-    anything = "SELECT EXISTS (SELECT FROM medline._file UNION ALL SELECT FROM medline._record)"
+    anything = "SELECT EXISTS (SELECT FROM medline._file UNION ALL SELECT FROM medline._record UNION ALL SELECT FROM medline._mesh)"
     return bool(has_tables and scalar(connection, anything))
 
 

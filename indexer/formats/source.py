@@ -33,7 +33,7 @@ class Format(Enum):
     JSON = "JSON"
     MARC = "MARC 21"
     MARCXML = "MARCXML"
-    XLSX = "an Excel workbook"
+    XLSX = "an Excel workbook or another zip file"
     XLS = "an old Excel workbook"
     TEXT = "text"
 

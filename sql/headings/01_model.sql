@@ -16,8 +16,12 @@ CREATE OR REPLACE VIEW medline.held_out AS
 SELECT pmid FROM medline._held_out WHERE model_id = (SELECT model_id FROM medline._current_model);
 COMMENT ON VIEW medline.held_out IS 'The indexed citations that training set aside, to measure the model on.';
 
+CREATE OR REPLACE VIEW medline.learned_from AS
+SELECT pmid FROM medline._learned WHERE model_id = (SELECT model_id FROM medline._current_model);
+COMMENT ON VIEW medline.learned_from IS 'The citations that the model learned its headings or its publication types from.';
+
 CREATE OR REPLACE VIEW medline._seen AS
-SELECT pmid FROM medline._learned JOIN medline._current_model USING (model_id)
+SELECT pmid FROM medline.learned_from
 UNION ALL
 SELECT pmid FROM medline._example JOIN medline._current_model USING (model_id);
 COMMENT ON VIEW medline._seen IS 'The citations that the model has learned from, or that have joined its pool since.';
@@ -35,7 +39,7 @@ DECLARE
     model medline._model := (SELECT m FROM medline._model m WHERE id = (SELECT model_id FROM medline._current_model));
 BEGIN
     IF model.id IS NULL THEN
-        RAISE 'there is no model yet; run `indexer train`' USING ERRCODE = 'object_not_in_prerequisite_state';
+        RAISE 'there is no model yet; run `indexer train`, `indexer quickstart` or `indexer model import`' USING ERRCODE = 'object_not_in_prerequisite_state';
     ELSIF to_regclass('medline._term_' || model.id) IS NULL THEN
         RAISE 'the model that this transaction sees has been retired; start a new transaction'
             USING ERRCODE = 'serialization_failure';

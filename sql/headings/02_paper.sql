@@ -58,7 +58,8 @@ BEGIN
     ELSE
         RETURN QUERY
         SELECT * FROM medline._nearest(model, query, max_results, exclude_pmid,
-            format('EXISTS (SELECT FROM medline._citation WHERE pmid = v.pmid AND %s OFFSET 0)', condition))
+            CASE WHEN matching IS NULL AND model.provenance ? 'imported_from' THEN 'true'  -- its citations are not stored
+                 ELSE format('EXISTS (SELECT FROM medline._citation WHERE pmid = v.pmid AND %s OFFSET 0)', condition) END)
         ORDER BY similarity DESC, pmid;
     END IF;
 END $$;
@@ -71,9 +72,11 @@ RETURNS SETOF medline.similar_document
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 5000 ROWS 20 AS $$
 DECLARE
     model medline._model := medline._current();
-    query halfvec := (
-        SELECT medline._fold(model.id, medline._words(concat_ws(' ', title, abstract)))
-        FROM medline._abridged c WHERE c.pmid = similar_documents.pmid);
+    query halfvec := coalesce(
+        (SELECT medline._fold(model.id, medline._words(concat_ws(' ', title, abstract)))
+         FROM medline._abridged c WHERE c.pmid = similar_documents.pmid),
+        (SELECT embedding FROM medline._document_vector v
+         WHERE model_id = model.id AND v.pmid = similar_documents.pmid AND model.provenance ? 'imported_from' LIMIT 1));
 BEGIN
     RETURN QUERY SELECT * FROM medline._similar(model, query, max_results, pmid, since, until, heading)
     WHERE similarity >= min_similarity;

@@ -85,6 +85,8 @@ def suggest(database: Database, texts: Iterable[Text], options: Suggesting) -> I
 
 def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Suggestions]:
     database, batch = task
+    if others := [type(text).__name__ for text in batch if not isinstance(text, Text)]:
+        raise InputError(f"each text must be an indexer.Text(title, abstract), and not a {others[0]}")
     parameters = vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
     with (database.transaction if options.any_language else database.connection)() as connection:
         if options.any_language:

@@ -73,13 +73,17 @@ def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
         raise InputError(f"{path}: {'this is not a regular file' if path.exists() else 'no such file'}")
     with path.open("rb") as file:
         if not is_model(path):
-            raise InputError(f"{path}: this is not a file that `indexer model export` wrote")
+            raise InputError(f"{path}: this is not a file that `indexer model export` wrote; give that zip as it is")
         with naming_damage(path):
             archive = ZipFile(file)
             if max(entry.file_size for entry in archive.infolist()) > _LARGEST_MEMBER:
                 raise ValueError(f"a part of it is over the limit of {_LARGEST_MEMBER >> 30} GB")
             if broken := archive.testzip():
                 raise ValueError(f"{broken} does not match its checksum")
+            if MANIFEST not in archive.namelist():
+                raise InputError(
+                    f"{path}: there is no {MANIFEST} at the top of this zip; give the exported file as it is"
+                )
             try:
                 manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
             except msgspec.ValidationError as error:
