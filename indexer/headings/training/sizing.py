@@ -14,8 +14,8 @@ _FIXED_BYTES, _BYTES_FOR_A_CITATION = 1.5e9, 6000
 _SHARE_OF_MEMORY = 0.5  # the rest is for PostgreSQL
 _SMALLEST_SAMPLE = 50_000  # which fits in the fixed part
 _CONTAINER_LIMITS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
-# Seconds of one core for a citation, from the same benchmark.
-_TO_LEARN, _TO_JOIN_POOL, _TO_CALIBRATE, _TO_FOLD_IN, _TO_SUGGEST = 0.002, 0.002, 0.01, 0.0015, 0.007
+# Seconds of one core for a citation, between those of the fastest and the slowest machine that ran the benchmarks.
+_TO_LEARN, _TO_JOIN_POOL, _TO_CALIBRATE, _TO_FOLD_IN, _TO_SUGGEST = 0.004, 0.002, 0.01, 0.0015, 0.009
 _SERIAL_SHARE = 0.1  # of the work, which more cores do not shorten
 
 
