@@ -12,7 +12,7 @@ install: .venv/plots.installed
 	@echo "Now put the command on your path: . $(BIN)/activate"
 
 test: .venv/dev.installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
 
 crashes: .venv/dev.installed
 	$(BIN)/pytest tests/test_crashes.py --crashes=32
