@@ -39,8 +39,8 @@ def show_file(file: File, layout: OutputFormat = Layout.TABLE) -> None:
     from indexer.headings.transfer import archive
 
     with archive.opened(file) as (_, manifest):
-        rows = [(name, getattr(manifest, name)) for name in ("trained_at", "made_by", "mesh_edition")]
-        rows.append(("publication_types", manifest.publication_types))
+        facts = "trained_at", "made_by", "mesh_edition", "publication_types"
+        rows = [(name, getattr(manifest, name)) for name in facts]
         rows += [(f"learned_from.{name}", value) for name, value in manifest.learned_from.items()]
         rows += [(f"measured.{name}", value) for name, value in manifest.measured.items()]
         rows += [("recipe", manifest.recipe.code), ("stemmer", manifest.recipe.stemmer), ("credit", manifest.credit)]
