@@ -10,7 +10,8 @@ import pymarc
 from benchmarks import annif_peer, rewriting
 from benchmarks.harness import SERVER, Figure, micro_f, timed
 from indexer import Index, Text
-from indexer.formats import marc, texts
+from indexer.formats import texts
+from indexer.formats.marc.meaning import described
 
 DOUBTFUL = 0.3  # as the manual advises
 
@@ -40,7 +41,7 @@ def run(data: Path) -> Iterator[Figure]:
 def _doubted(index: Index, data: Path, articles: list[Text]) -> Figure:
     def books(name: str) -> list[Text]:
         with gzip.open(data / f"books/{name}.mrc.gz") as file:
-            return [Text(record.title, record.abstract) for record in map(marc.described, pymarc.MARCReader(file))]
+            return [Text(record.title, record.abstract) for record in map(described, pymarc.MARCReader(file))]
 
     def share(inputs: list[Text]) -> str:
         found = [

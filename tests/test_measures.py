@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
+from indexer.check_tags import FEMALE, MALE
 from indexer.errors import IndexerError, InputError
-from indexer.formats.check_tags import FEMALE, MALE
 from indexer.headings.evaluation import measures, plots
 from indexer.headings.evaluation.hierarchy import Hierarchy
 from indexer.headings.evaluation.report import Case, report

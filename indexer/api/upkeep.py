@@ -72,10 +72,21 @@ def _retrain(database: Database) -> None:
     train.train(database, store.current_settings(database))
 
 
+def _relearn(database: Database) -> None:
+    from indexer.catalogue import learning
+
+    if names := learning.forget(database):
+        try:
+            learning.train(database, names)
+        except InputError as error:
+            progress.log.warning(f"What was learned from your catalogues is dropped: {error}")
+
+
 _REBUILDERS: dict[Part, Callable[[Database], None]] = {
     Part.NAMES: _rebuild_names,
     Part.SEARCH_INDEX: indexing.rebuild,
     Part.TITLE_KEYS: _rebuild_title_keys,
     Part.PHRASES: _rebuild_phrases,
     Part.MODEL: _retrain,
+    Part.LIBRARY: _relearn,
 }

@@ -9,7 +9,7 @@ from operator import attrgetter
 from psycopg import sql
 
 from indexer import progress
-from indexer.catalogue.review import catalogues
+from indexer.catalogue.stored import catalogues
 from indexer.db import late_indexes
 from indexer.db.connection import Connection, Database, Lock, scalar
 from indexer.db.copy import json_of
@@ -42,7 +42,9 @@ class Linked:
         return self.read - self.unique
 
 
-def link_table(database: Database, name: str | None, relation: str, columns: Mapping[str, str]) -> Linked:
+def link_table(
+    database: Database, name: str | None, relation: str, columns: Mapping[str, str], medical: bool | None
+) -> Linked:
     """`columns` gives the relation's column for each of LINKED_FIELDS that it has."""
     if unknown := columns.keys() - LINKED_FIELDS:
         raise InputError(f"the fields are {', '.join(LINKED_FIELDS)}; not {', '.join(unknown)}")
@@ -67,22 +69,22 @@ def link_table(database: Database, name: str | None, relation: str, columns: Map
         given["year"],
         sql.Identifier(schema, table),
     )
-    return _store(database, name or f"{schema}.{table}", lambda connection: connection.execute(select))
+    return _store(database, name or f"{schema}.{table}", medical, lambda connection: connection.execute(select))
 
 
-def import_records(database: Database, name: str, files: Iterable[Iterable[Record]]) -> Linked:
-    values = attrgetter(*LINKED_FIELDS[1:], "serial", "biomedical")
+def import_records(database: Database, name: str, files: Iterable[Iterable[Record]], medical: bool | None) -> Linked:
+    values = attrgetter(*LINKED_FIELDS[1:], "serial")
 
     def fill(connection: Connection) -> None:
-        sources = count()  # an id is unique only within its source: a file, or a record whose id we made up
+        sources = count()  # an id is unique only within its source: a file, a made-up id, or one of a serial's runs
         with connection.cursor().copy("COPY given FROM STDIN") as copy:
             for records, file in zip(files, sources, strict=False):
                 for record in records:
-                    source = file if record.id else next(sources)
+                    source = file if record.id and not record.serial else next(sources)
                     cells = (record.id or made_up_id(record), *values(record), json_of(record.headings), source)
                     copy.write_row([cell.replace("\0", " ") if isinstance(cell, str) else cell for cell in cells])
 
-    return _store(database, name, fill)
+    return _store(database, name, medical, fill)
 
 
 def made_up_id(record: Record) -> str:
@@ -96,6 +98,7 @@ def remove(database: Database, name: str) -> tuple[int, int]:
     catalogues(database, name)
     with database.locked(Lock.CATALOGUE) as connection:
         removed = connection.execute("DELETE FROM medline._record WHERE catalogue = %s", [name]).rowcount
+        connection.execute("CALL medline._declare_medical(%s, false)", [name])
         return removed, scalar(connection, "SELECT count(*) FROM medline._decision WHERE catalogue = %s", [name])
 
 
@@ -107,15 +110,30 @@ def _find(connection: Connection, relation: str) -> tuple[str, str, list[str]]:
     return found[0], found[1], found[2]
 
 
-def _store(database: Database, name: str, fill: Callable[[Connection], object]) -> Linked:
-    """The catalogue becomes what `fill` puts in the table `given`."""
+def _store(database: Database, name: str, medical: bool | None, fill: Callable[[Connection], object]) -> Linked:
+    """The catalogue becomes what `fill` puts in the table `given`. With `medical` None, it stays as it was declared."""
     late_indexes.ensure(database, Part.TITLE_KEYS)
     with database.locked(Lock.CATALOGUE) as connection, progress.step("Linking"), connection.transaction():
         connection.execute("CREATE TEMPORARY TABLE given (LIKE medline._given_record, source int) ON COMMIT DROP")
         fill(connection)
         connection.execute("CALL medline._store_records(%s)", [name])
+        if medical is not None:
+            connection.execute("CALL medline._declare_medical(%s, %s)", [name, medical])
         examined = scalar(connection, "SELECT medline._link(%s)", [name])
         read = scalar(connection, "SELECT count(*) FROM given")
         [[records, linked, ambiguous, unique, unique_linked]] = connection.execute(_COUNTS, [name])
         connection.execute("SET LOCAL default_statistics_target = 10; ANALYZE medline._record")
+        _warn_of_set_aside(connection, name)
     return Linked(name, records, examined, linked, ambiguous, read, unique, unique_linked)
+
+
+def _warn_of_set_aside(connection: Connection, name: str) -> None:
+    [[count, ids]] = connection.execute(
+        "SELECT count(*), (array_agg(DISTINCT record_id))[:5] FROM medline.catalogue_decision WHERE catalogue = %s AND set_aside",
+        [name],
+    )
+    if count:
+        progress.log.warning(
+            f"{count:,} decisions are set aside, since their ids now belong to other works, such as {', '.join(ids)}. "
+            "`indexer catalogue report` lists them"
+        )

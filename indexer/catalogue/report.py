@@ -1,10 +1,12 @@
 """What a librarian should know of a catalogue."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from indexer.catalogue import review
+from indexer.catalogue import stored
 from indexer.db.connection import Database
-from indexer.formats.check_tags import CHECK_TAGS
+
+_LARGEST_GAPS = 10
 
 
 class Finding(NamedTuple):
@@ -15,8 +17,25 @@ class Finding(NamedTuple):
 
 
 def report(database: Database, name: str | None) -> list[Finding]:
-    review.store_suggestions(database, name)
-    rows = database.rows(
-        "SELECT * FROM medline._findings(%s, %s)", [review.catalogues(database, name), list(CHECK_TAGS)]
+    stored.store_suggestions(database, name)
+    return list(
+        map(Finding._make, database.rows("SELECT * FROM medline._findings(%s)", [stored.catalogues(database, name)]))
     )
-    return list(map(Finding._make, rows))
+
+
+def coverage(database: Database, name: str | None, subject: str) -> Iterator[Finding]:
+    """The share of a subject's citations that one catalogue holds, or all together, and the journals where most are missing."""
+    label = ", ".join(stored.catalogues(database, name))
+    journals = database.rows("SELECT * FROM medline.catalogue_coverage(%s, %s)", [subject, name])
+    total, held = sum(row[1] for row in journals), sum(row[2] for row in journals)
+    yield Finding(
+        label, "coverage", None, f"{held:,} of {total:,} stored citations on {subject} ({held / max(total, 1):.1%})"
+    )
+    for journal, citations, covered in journals[:_LARGEST_GAPS]:
+        if covered < citations:
+            yield Finding(
+                label,
+                "not covered",
+                None,
+                f"{citations - covered:,} of {citations:,} in {journal or 'no stated journal'}",
+            )

@@ -1,4 +1,4 @@
-"""The features that sql/headings/features.toml declares, and the SQL that follows from them."""
+"""The features that the files features.toml declare, and the SQL that follows from them."""
 
 import re
 from typing import Any, NamedTuple
@@ -9,9 +9,10 @@ _PLACEHOLDER = re.compile(r"\{\{ (\w+) (\w+) \}\}")
 
 class Feature(NamedTuple):
     name: str
-    group: str
     sql: str
+    group: str = ""
     default: float = 0
+    weight: float = 0
 
 
 class Features:
@@ -26,8 +27,8 @@ class Features:
         return [feature for name in HEADING_SECTIONS for feature in self.section(name)]
 
     def fill_in(self, script: str) -> str:
-        """Replaces {{ features SECTION }}, {{ defaults SECTION }} and {{ units VECTOR }}."""
-        writers = {"features": self._vector, "defaults": self._defaults, "units": self._units}
+        """Replaces {{ features SECTION }}, {{ defaults SECTION }}, {{ weights SECTION }} and {{ units VECTOR }}."""
+        writers = {"features": self._vector, "defaults": self._defaults, "weights": self._weights, "units": self._units}
         return _PLACEHOLDER.sub(lambda found: writers[found[1]](found[2]), script)
 
     def _vector(self, section: str) -> str:
@@ -36,6 +37,9 @@ class Features:
 
     def _defaults(self, section: str) -> str:
         return f"'{[feature.default for feature in self.section(section)]}'::vector"
+
+    def _weights(self, section: str) -> str:
+        return f"'{[feature.weight for feature in self.section(section)]}'::vector"
 
     def _units(self, vector: str) -> str:
         return ", ".join(f"least({vector} <#> units[{unit}], 0)" for unit in range(1, self.hidden_units + 1))

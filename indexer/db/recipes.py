@@ -21,6 +21,7 @@ class Part(StrEnum):
     TITLE_KEYS = "index of titles"
     PHRASES = "phrase build"
     MODEL = "model"
+    LIBRARY = "catalogue model"
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,7 @@ RECIPES = {
             "_probability",
         ]
     ),
+    Part.LIBRARY: Recipe(["_library_evidence"]),
 }
 
 

@@ -31,7 +31,7 @@ class Version(NamedTuple):
 @cache
 def version() -> Version:
     """This program's."""
-    texts = [*scripts.texts(), scripts.FEATURES_FILE.read_text("utf-8")]
+    texts = [*scripts.texts(), scripts.features_text()]
     digest = scripts.digest(texts + [recipe.outside_sql() for recipe in recipes.RECIPES.values()])
     return Version(REVISION, EDITION if digest == EDITION_DIGEST else EDITION + 1, digest)
 

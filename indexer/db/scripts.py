@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from indexer import identifiers
+from indexer.check_tags import CHECK_TAGS
 from indexer.db.features import Features
 
 PACKAGE = Path(__file__).parents[1]
@@ -25,7 +26,7 @@ _FOLDERS = (
     "web",
 )  # each may use those before it
 FILES = [file for folder in _FOLDERS for file in sorted((ROOT / "sql" / folder).glob("*.sql"))]
-FEATURES_FILE = ROOT / "sql/headings/features.toml"
+FEATURE_FILES = ROOT / "sql/headings/features.toml", ROOT / "sql/catalogue/features.toml"
 
 # An index is part of the definition above it.
 _STATEMENT_START = re.compile(r"^(?=CREATE (?!(?:UNIQUE )?INDEX)|COMMENT ON|DO \$\$)", re.M)
@@ -42,11 +43,16 @@ class Statement(NamedTuple):
 
 @cache
 def features() -> Features:
-    return Features(tomllib.loads(FEATURES_FILE.read_text("utf-8")))
+    return Features(tomllib.loads(features_text()))
+
+
+def features_text() -> str:
+    return "\n".join(file.read_text("utf-8") for file in FEATURE_FILES)
 
 
 def texts() -> list[str]:
-    return [identifiers.fill_in(file.read_text("utf-8")) for file in FILES]
+    check_tags = ",".join(sorted(CHECK_TAGS))
+    return [identifiers.fill_in(file.read_text("utf-8").replace("{{ check_tags }}", check_tags)) for file in FILES]
 
 
 @cache

@@ -2,9 +2,10 @@
 
 import codecs
 import csv
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from decimal import Decimal
 from enum import StrEnum
+from io import BufferedIOBase
 from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
@@ -50,6 +51,13 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator
     remaining = iter(rows)
     for row in chain([columns, *islice(remaining, 1)], remaining):
         yield writer.writerow(map(_cell, row))
+
+
+def csv_writer(file: BufferedIOBase, columns: Sequence[str]) -> Callable[[Sequence[Any]], object]:
+    """Begins CSV that Excel knows for UTF-8, and gives a function that writes a row."""
+    writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
+    writer.writerow(columns)
+    return lambda row: writer.writerow(map(_cell, row))
 
 
 def as_text(cell: str) -> str:

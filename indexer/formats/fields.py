@@ -26,7 +26,15 @@ _PARSERS: dict[str, Callable[[str], object]] = {
     "doi": identifiers.doi,
     "pmcid": identifiers.pmcid,
 }
-_JOINED = {"abstract": " ", "issn": "; ", "headings": "\n"}
+_JOINED = {
+    "abstract": " ",
+    "issn": "; ",
+    "headings": "\n",
+    "subjects": "\n",
+    "class_numbers": "\n",
+    "other_titles": "\n",
+}
+_JOINED_ACROSS_TAGS = "issn", "subjects", "class_numbers"
 
 
 def tags(**fields: str | Sequence[str | Only]) -> FieldTags:
@@ -57,16 +65,31 @@ def record(row: Row, field_tags: FieldTags, used: dict[str, dict[str, None]]) ->
     if pmid and found.get("id") == found["pmid"]:
         found["id"] = str(pmid)
     names = [part.partition("/")[0] for part in re.split(r"[;|\n]", found.pop("headings", ""))]
-    kind, link = found.pop("type", None), found.pop("link", None)
+    kind, link, isbn = (found.pop(field, None) for field in ("type", "link", "isbn"))
     if link and not identifiers.doi(found.get("doi")):
         found["doi"] = link
     made = Record(**found)  # type: ignore[arg-type]
     made.headings = [{"name": name.strip("* "), "major": "*" in name} for name in names if name.strip("* ")]
-    if made.issn and "type" in field_tags:
-        made.serial = kind == "JFULL"
+    made.form = made.form or kind or ("book" if isbn and not made.journal else None)
+    if "type" in field_tags:
+        made.serial = bool(made.issn) and kind == "JFULL"
+    elif not made.title and (made.issn or made.journal) and not made.year:
+        _as_holding(made, row, field_tags, used)
     elif made.issn and not made.year:
-        made.serial = lists_serials([field for field, keys in field_tags.items() if not set(keys).isdisjoint(row)])
+        made.serial = lists_serials(_fields_of(row, field_tags))
     return made
+
+
+def _fields_of(row: Row, field_tags: FieldTags) -> list[str]:
+    return [field for field, keys in field_tags.items() if not set(keys).isdisjoint(row)]
+
+
+def _as_holding(made: Record, row: Row, field_tags: FieldTags, used: dict[str, dict[str, None]]) -> None:
+    """In a list of holdings, such as KBART, the publication is the record, and it may be a book."""
+    if lists_serials(_fields_of(row, field_tags)):
+        made.serial = (made.form or "").lower() != "monograph"
+        made.title, made.journal = made.journal, None
+        used.setdefault("title", {}).update(used.get("journal", {}))
 
 
 def _tag_held(row: Row, candidate: str | Only) -> str | None:
@@ -81,7 +104,7 @@ def _tag_held(row: Row, candidate: str | Only) -> str | None:
 def _value(row: Row, field: str, held: list[str]) -> tuple[str, str]:
     """The tag that gives a field, and its value."""
     if field in _JOINED:
-        values = (value for tag in (held if field == "issn" else held[:1]) for value in row[tag])
+        values = (value for tag in (held if field in _JOINED_ACROSS_TAGS else held[:1]) for value in row[tag])
         return held[0], _JOINED[field].join(dict.fromkeys(values))
     if field == "id" and row[held[0]] == ["0"] and len(held) > 1:  # screening tools write 0 for a PMID that they lack
         held = held[1:]

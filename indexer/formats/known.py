@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 
 from indexer.errors import InputError
-from indexer.formats import archives, documents, excel, marc_files, plain_text, row_readers
+from indexer.formats import archives, documents, excel, plain_text, row_readers
 from indexer.formats.fields import FieldTags, Only, tags
+from indexer.formats.marc import binary
+from indexer.formats.marc import files as marc_files
 from indexer.formats.records import Record
 from indexer.formats.row_readers import Rows
 from indexer.formats.source import Source
@@ -70,7 +72,7 @@ _LABELLED_PMID = r"pmid|pubmed\W*[0-9]|pubmed\.ncbi"
 # Web of Science's UT comes first, since its ID holds keywords.
 COLUMNS = tags(
     id=f"ut utuniquewosid id recordid documentid key internalid referenceid refid {_PMID_COLUMNS} eid pui embaseaccessionid ui an "
-    "accessionnumber",
+    "accessionnumber titleid",
     title="title articletitle documenttitle primarytitle titleprimary ti t1 originaltitle",
     abstract="abstract abstracttext abstractnote ab n2 summary text",
     journal="journal journalbook sourcetitle publicationtitle journalname periodicalfull containertitle jf jn t2 jo ja so",
@@ -84,6 +86,15 @@ COLUMNS = tags(
     first_year="firstyear startyear fromyear datefirstissueonline coveragebegin",
     last_year="lastyear endyear toyear datelastissueonline coverageend",
     headings="mesh meshterms meshheadings meshmajor mh",
+    form="form itemtype documenttype publicationtype type",
+    isbn="isbn isbn13",
+    language="language",
+    other_titles="translatedtitle alternativetitle othertitle",
+    series="series seriestitle",
+    subjects="subjects subject subjectheadings lcsh keywords authorkeywords",
+    class_numbers="classnumber callnumber classmark classification lcc ddc dewey",
+    embargo="embargoinfo embargo",
+    coverage_depth="coveragedepth",
 )
 
 PUBMED_XML = Format("PubMed XML", _root("Pubmed(Book)?Article(Set)?|MedlineCitationSet"))
@@ -93,8 +104,9 @@ MESH_XML = Format(
     advice="it holds no texts, and `indexer load` reads it",
 )
 MEDLINE = Format("MEDLINE text", _lines(r"PMID ?[-–]\s*\d+\s+[A-Z]{2,4}\s*[-–]\s"))
-MARC = Format("MARC 21", marc_files.is_binary, records=marc_files.records)
+MARC = Format("MARC 21", binary.is_binary, records=marc_files.records)
 MARCXML = Format("MARCXML", _root(".*", r"<(\w+:)?(leader|controlfield|datafield)\b"), records=marc_files.records)
+MNEMONIC = Format("MarcEdit's .mrk", _lines(r"=(LDR|000)  "), records=marc_files.mnemonic_records)
 JSON = Format("JSON", lambda source: re.match(r"""\s*\[?\s*\{\s*["'}]""", source.head), row_readers.of_json, COLUMNS)
 WORKBOOK = Format("an Excel workbook", excel.is_workbook, fields=COLUMNS)
 DSPACE = Format(
@@ -104,7 +116,9 @@ DSPACE = Format(
     tags(
         id="id", title="dc.title", abstract="dc.description.abstract", author="dc.contributor.author dc.creator",
         year="dc.date.issued", doi="dc.identifier.doi", link="dc.identifier dc.identifier.uri", pmid="dc.identifier.pmid",
-        headings="dc.subject.mesh",
+        headings="dc.subject.mesh", form="dc.type", language="dc.language.iso dc.language", other_titles="dc.title.alternative",
+        series="dc.relation.ispartofseries", subjects="dc.subject.lcsh dc.subject dc.subject.other",
+        class_numbers="dc.subject.lcc dc.subject.ddc",
     ),
 )  # fmt: skip
 RIS = _tagged(
@@ -131,6 +145,7 @@ RIS = _tagged(
     link="UR L2 M3",
     issn="SN",
     headings="MH",
+    subjects="KW",
 )
 IDENTIFIERS = Format(
     "a list of identifiers",
@@ -173,6 +188,7 @@ FORMATS = [
         row_readers.of_oai,
         tags(
             id="identifier", title="dc:title", abstract="dc:description", author="dc:creator", year="dc:date", link="dc:identifier",
+            form="dc:type", language="dc:language", subjects="dc:subject",
             pmid=[Only("dc:identifier", "dc:identifier", _LABELLED_PMID)],
         ),
     ),
@@ -221,14 +237,14 @@ FORMATS = [
         Style(r"([A-Z][A-Z0-9]|PMID|PMCID)(?: |$)", "RT", "T1"),
         id="ID", abstract="AB", journal="JF JO", author="A1", year="YR", pmid="PMID", doi="DO", issn="SN", type="RT",
     ),
-    Format("MarcEdit's .mrk", _lines(r"=(LDR|000)  "), records=marc_files.mnemonic_records),
+    MNEMONIC,
     Format(
         "BibTeX",
         _lines(r"@[A-Za-z]+\s*[{(][^\r\n=]*,\s*[\w-]+\s*="),
         row_readers.of_bibtex,
         tags(
             id="key", title="title booktitle", abstract="abstract", journal="journal journaltitle", author="author",
-            year="year date", doi="doi", link="url", pmcid="pmcid", issn="issn", type="type",
+            year="year date", doi="doi", link="url", pmcid="pmcid", issn="issn", type=["entry type"],
             pmid=["pmid", "pubmed_id", Only("eprint", "eprinttype", "pubmed|pmid"), Only("note", "note", _LABELLED_PMID)],
         ),
     ),

@@ -128,8 +128,15 @@ class Record:
     last_year: str | None = None
     author: str | None = None  # the first; others may follow
     journal: str | None = None
+    form: str | None = None  # such as book, thesis or article
+    language: str | None = None
+    other_titles: str | None = None  # this and the next three have a line for each
+    series: str | None = None
+    subjects: str | None = None  # other than MeSH, with -- before each subdivision
+    class_numbers: str | None = None
+    embargo: str | None = None  # this and the next as in KBART
+    coverage_depth: str | None = None
     serial: bool = False
-    biomedical: bool | None = None
     headings: Entries = field(default_factory=list)
     place: int = 0  # its row or line in the file
     verbatim: str | None = None  # the whole of a plain text, exactly as it is

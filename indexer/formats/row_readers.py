@@ -158,7 +158,12 @@ def of_bibtex(source: Source) -> Iterator[Rows]:
                     (f.key.lower(), str(f.value) if entry is block else str(f.value).strip('"')) for f in entry.fields
                 )
                 texts = ((key, re.sub(r"\\(?=_)", "", v) if key in ("doi", "url") else plain(v)) for key, v in values)
-                yield _row(chain([("key", entry.key)], ((key, text.strip("{}")) for key, text in texts)))
+                yield _row(
+                    chain(
+                        [("key", entry.key), ("entry type", entry.entry_type)],
+                        ((key, text.strip("{}")) for key, text in texts),
+                    )
+                )
 
     yield Rows(enumerate(rows()))
 

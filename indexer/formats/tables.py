@@ -44,21 +44,17 @@ class Table:
         except csv.Error as error:
             raise InputError(f"the table is damaged: {error}") from None
 
+    def keyed_rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """The same by column key. Of two columns with one name, the first counts."""
+        keys = list(map(column_key, self.header))
+        return (
+            (place, dict(reversed(list(zip(keys, map(str.strip, row), strict=False))))) for place, row in self.rows()
+        )
+
 
 def column_key(name: str) -> str:
     """A column's name without case, spaces or punctuation."""
     return re.sub(r"[\W_]+", "", name.casefold())
-
-
-def rows(source: Source, score_header: HeaderScore) -> Iterator[dict[str, str]] | None:
-    """Rows by column key, or None if there is no header. Of two columns with one name, the first counts."""
-    if not (found := find(source, score_header)):
-        return None
-    return (
-        dict(reversed(list(zip(map(column_key, table.header), map(str.strip, row), strict=False))))
-        for table in found
-        for _, row in table.rows()
-    )
 
 
 def find(source: Source, score_header: HeaderScore) -> list[Table]:

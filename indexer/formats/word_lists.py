@@ -38,7 +38,8 @@ def _column(source: Source, names: list[str]) -> Iterator[str]:
     is_table = (
         re.search(r"[,;\t]", content[:2000]) or tables.column_key(content.lstrip()[:99].partition("\n")[0]) in names
     )
-    rows = tables.rows(source, lambda keys: any(name in keys for name in names)) if is_table else None
+    found = tables.find(source, lambda keys: any(name in keys for name in names)) if is_table else []
+    rows = (row for table in found for _, row in table.keyed_rows()) if found else None
     if rows is None:
         return (line.strip().strip(',;"') for line in source.lines() if not line.startswith("#"))
     return (next((row[name] for name in names if name in row), "") for row in rows)

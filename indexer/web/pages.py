@@ -11,8 +11,9 @@ from starlette.templating import Jinja2Templates
 
 from indexer.api import Index, Text
 from indexer.catalogue import review
-from indexer.formats import marc, plain_text
-from indexer.formats.check_tags import CHECK_TAGS
+from indexer.check_tags import CHECK_TAGS
+from indexer.formats import plain_text
+from indexer.formats.marc import headings as marc
 from indexer.headings.serving.suggest import Heading
 from indexer.web.common import Pmid, Reader, Storable, records, whole_answer
 
@@ -52,7 +53,7 @@ def suggest(
 def _as_marc(index: Index, headings: list[Heading]) -> str:
     classes = dict(index.sql("SELECT ui, class FROM medline.descriptor WHERE ui = ANY(%s)", [[h.ui for h in headings]]))
     fields = [
-        marc.MeshField(h.ui, h.name, classes[h.ui], bool(h.major), [q.name for q in h.qualifiers or ()], h.score, False)
+        marc.MeshField(h.ui, h.name, classes[h.ui], bool(h.major), {q.ui: q.name for q in h.qualifiers or ()}, h.score)
         for h in headings
     ]
     return "\n".join(sorted(map(str, marc.fields_for(fields)), key=lambda line: line[:4]))

@@ -1,12 +1,11 @@
 -- The candidates of the ranked method, each with the features of features.toml, in training and in serving.
 
-CREATE OR REPLACE FUNCTION medline._evidence(model medline._model, passage medline._passage)
+-- On a split of the training citations, 80 that votes and cues point to gained nothing over 60.
+CREATE OR REPLACE FUNCTION medline._evidence(model medline._model, passage medline._passage, most_pointed_to int DEFAULT 60)
 RETURNS TABLE (ui text, evidence vector)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 #variable_conflict use_column
 DECLARE
-    -- On a split of the training citations, 80 that votes and cues point to gained nothing.
-    most_pointed_to CONSTANT int := 60;
     worth_of_cues CONSTANT float8 := 0.15;  -- beside votes; twice as much did no better
     least_reliability CONSTANT float8 := 0.03;  -- of a name outside the title: texts are full of "Time" and "Role"
     reading medline._reading := passage.reading;

@@ -1,17 +1,20 @@
 -- How biomedical a text is. The model has seen nothing else, and finds a little biomedicine in any text.
 
+-- Anatomy, microbes, diseases, drugs, techniques, mental disorders, physiology, the health professions and their services.
+CREATE OR REPLACE FUNCTION medline._life_sciences() RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '{A,B02,B03,B04,B05,C,D,E,F03,F04,G03,G04,G05,G06,G07,G08,G09,G10,G11,G12,G13,G14,H01.158,H02,M01.526.485,N01,N02}'::text[];
+COMMENT ON FUNCTION medline._life_sciences IS 'The branches of MeSH that general texts seldom touch.';
+
 -- Of a dozen such rules, this one best told medical books from general ones by their titles.
 CREATE OR REPLACE FUNCTION medline._biomedical(model medline._model, passages medline._passage[], headings medline._scored[])
 RETURNS real
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    -- Anatomy, microbes, diseases, drugs, techniques, mental disorders, physiology, the health professions and their services.
-    life_sciences CONSTANT text[] := '{A,B02,B03,B04,B05,C,D,E,F03,F04,G03,G04,G05,G06,G07,G08,G09,G10,G11,G12,G13,G14,'
-        'H01.158,H02,M01.526.485,N01,N02}';
     best_heading real := (
         SELECT max(score) FROM unnest(headings) h
         WHERE EXISTS (SELECT FROM medline._mesh, unnest(tree_numbers) number
-                      WHERE ui = h.ui COLLATE "C" AND number ^@ ANY (life_sciences) OFFSET 0));
+                      WHERE ui = h.ui COLLATE "C" AND number ^@ ANY (medline._life_sciences()) OFFSET 0));
     known_share real := (
         SELECT avg(EXISTS (SELECT FROM medline._term WHERE model_id = model.id AND key = medline._key(word) OFFSET 0)::int)
         FROM (SELECT unnest((reading).words) FROM unnest(passages)) w (word) WHERE word COLLATE "C" >= 'a');

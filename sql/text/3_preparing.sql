@@ -29,6 +29,11 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._without_names IS 'A title without MeSH''s longer names, some of which are borrowed: "Cri du chat syndrome".';
 
+CREATE OR REPLACE FUNCTION medline._reads_any_language() RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN coalesce(lower(current_setting('medline.any_language', true)), '') IN ('on', 'true', 'yes', '1');
+COMMENT ON FUNCTION medline._reads_any_language IS 'Whether the session has asked for texts to be read whatever their language.';
+
 CREATE OR REPLACE FUNCTION medline._prepare(given_title text, given_abstract text, OUT title text, OUT body text, OUT note text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
@@ -52,7 +57,7 @@ BEGIN
     END IF;
     title := replace(title, E'\n', ' ');
 
-    IF coalesce(lower(current_setting('medline.any_language', true)), '') IN ('on', 'true', 'yes', '1') THEN
+    IF medline._reads_any_language() THEN
         RETURN;
     END IF;
     -- Most English shows itself at once.

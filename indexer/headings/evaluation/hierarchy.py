@@ -10,7 +10,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Self
 
-from indexer.formats.check_tags import FEMALE, MALE
+from indexer.check_tags import FEMALE, MALE
 from indexer.headings.evaluation.measures import Columns, Pair, overlaps, precision_recall_f
 
 ANCESTOR_STEPS = 5

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from indexer.formats.check_tags import CHECK_TAGS
+from indexer.check_tags import CHECK_TAGS
 from indexer.headings.evaluation import measures
 from indexer.headings.evaluation.hierarchy import Hierarchy
 from indexer.headings.evaluation.measures import Columns, Floats, Pair

@@ -1,17 +1,47 @@
 -- Linking catalogue records to citations.
 
 CREATE OR REPLACE VIEW medline.catalogue_record AS
-SELECT catalogue, record_id, title, abstract, year, serial, issns, first_year, last_year, pmid, method, candidates, duplicate_of
+SELECT catalogue, record_id, title, abstract, year, serial, issns, first_year, last_year, pmid, method, candidates, duplicate_of,
+       form, subjects, class_numbers, embargo, coverage_depth
 FROM medline._record;
 COMMENT ON VIEW medline.catalogue_record IS 'Each linked or imported record. An ambiguous one has candidates, and no pmid.';
+
+CREATE OR REPLACE FUNCTION medline._is_full_text(coverage_depth text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN coverage_depth IS NULL OR coverage_depth COLLATE "C" ~* 'full|print|volltext' AND coverage_depth COLLATE "C" !~* 'selected';
+COMMENT ON FUNCTION medline._is_full_text IS 'Whether a holding has every article, and not only abstracts or a selection.';
+
+-- KBART counts in calendar units, the current one included: P1Y withholds this year, and R2Y gives this year and the last.
+CREATE OR REPLACE FUNCTION medline._moving_wall(embargo text, side text) RETURNS date
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN (SELECT date_trunc(unit, localtimestamp) - (wall[1]::int - 1) * ('1 ' || unit)::interval
+        FROM regexp_match(embargo, side || '(\d+)([DMY])') wall,
+             LATERAL (SELECT CASE wall[2] WHEN 'D' THEN 'day' WHEN 'M' THEN 'month' ELSE 'year' END) u (unit))::date;
+COMMENT ON FUNCTION medline._moving_wall IS 'The first day of an embargo (side P) or of a rolling window (side R).';
+
+CREATE OR REPLACE VIEW medline._holding AS
+SELECT catalogue, record_id, method, linking_issns,
+       greatest(first_year * 10000 + coalesce(first_month, 1) * 100, to_char(medline._moving_wall(embargo, 'R'), 'YYYYMMDD')::int) AS since,
+       least(last_year * 10000 + coalesce(last_month, 12) * 100 + 31, to_char(medline._moving_wall(embargo, 'P') - 1, 'YYYYMMDD')::int) AS until
+FROM medline._record WHERE serial AND medline._is_full_text(coverage_depth) OFFSET 0;
+COMMENT ON VIEW medline._holding IS 'The serials that are held in full text.';
+COMMENT ON COLUMN medline._holding.since IS 'The first day that is covered today, as a number such as 19900701.';
+COMMENT ON COLUMN medline._holding.until IS 'The last such day.';
+
+CREATE OR REPLACE FUNCTION medline._is_published_in(year int, publication_date text, since int, until int) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN year = since / 10000 OR year = until / 10000
+            THEN medline._published_on(year, publication_date)::int BETWEEN coalesce(since, 0) AND coalesce(until, 99999999)
+            ELSE (since IS NULL OR year > since / 10000) AND (until IS NULL OR year < until / 10000) END;
+COMMENT ON FUNCTION medline._is_published_in IS 'Whether an issue''s date lies between two days. Only in their years must it be read.';
 
 CREATE OR REPLACE VIEW medline.catalogue_link AS
 SELECT catalogue, record_id, r.pmid, method FROM medline._record r JOIN medline._citation USING (pmid)
 UNION ALL
 SELECT catalogue, record_id, c.pmid, method
-FROM medline._record r JOIN medline._citation c ON ARRAY[issn_print, issn_electronic, issn_linking] && linking_issns
-WHERE serial AND (first_year IS NULL OR c.year >= first_year) AND (last_year IS NULL OR c.year <= last_year);
-COMMENT ON VIEW medline.catalogue_link IS 'The citation of each linked article, and all those in the covered years of each serial.';
+FROM medline._holding JOIN medline._citation c ON ARRAY[issn_print, issn_electronic, issn_linking] && linking_issns
+WHERE medline._is_published_in(c.year, c.publication_date, since, until);
+COMMENT ON VIEW medline.catalogue_link IS 'The citation of each linked article, and all those that each serial covers in full text today.';
 
 CREATE OR REPLACE FUNCTION medline._match(r medline._record, OUT pmid bigint, OUT method text, OUT candidates bigint[])
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -20,6 +50,7 @@ DECLARE
     by_pmid CONSTANT int := 1;  -- a bit for each kind of identifier
     by_doi CONSTANT int := 2;
     by_pmcid CONSTANT int := 4;
+    is_book boolean := (r.form <> 'article') IS TRUE;  -- many a book has the title of some article
     letters text := medline._title_letters(r.title);
     title_key bigint := medline._key(letters);
     agreeing bigint[];
@@ -45,7 +76,9 @@ BEGIN
                                        WHERE length(word) > 4 AND strpos(letters, word) > 0) END)
         INTO candidates, agreeing, method, is_credible FROM judged WHERE place = 1;
     END IF;
-    IF coalesce(cardinality(candidates), 0) = 0 THEN
+    IF coalesce(cardinality(candidates), 0) = 0 AND is_book THEN
+        candidates := NULL;
+    ELSIF coalesce(cardinality(candidates), 0) = 0 THEN
         SELECT array_agg(pmid ORDER BY pmid), CASE WHEN every(year + r.year IS NOT NULL) THEN 'title and year' ELSE 'title' END,
                -- Many works outside MEDLINE are called "Editorial" too.
                every(length(letters) >= CASE WHEN ARRAY[issn_print, issn_electronic, issn_linking] && r.issns THEN 8
@@ -57,7 +90,7 @@ BEGIN
         agreeing := candidates;
         is_credible := is_credible AND NOT medline._is_by_others_elsewhere(r, agreeing[1]);
     END IF;
-    IF (cardinality(agreeing) = 1 AND is_credible) IS NOT TRUE AND r.author IS NOT NULL AND letters IS NOT NULL
+    IF (cardinality(agreeing) = 1 AND is_credible) IS NOT TRUE AND r.author IS NOT NULL AND letters IS NOT NULL AND NOT is_book
             AND (candidates IS NULL OR method ^@ 'title') THEN
         agreeing := medline._by_author_and_journal(r);
         -- An exact title in the same year goes before a typo or a year's difference.

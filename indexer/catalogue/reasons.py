@@ -1,0 +1,22 @@
+"""Counting the records that got no headings, by reason."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+_NAMED = 5  # for each reason
+
+
+class Reasons:
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self._first: dict[str, list[str]] = defaultdict(list)
+
+    def add(self, record_id: str, reason: str) -> None:
+        self.counts[reason] += 1
+        if self.counts[reason] <= _NAMED:
+            self._first[reason].append(record_id)
+
+    def lines(self) -> Iterator[str]:
+        for reason, count in self.counts.most_common():
+            more = f" and {count - _NAMED:,} more" if count > _NAMED else ""
+            yield f"{count:,} got no headings because {reason}: {', '.join(self._first[reason])}{more}"
