@@ -20,6 +20,7 @@ PARTS = [
     "updating",
     "reading",
     "catalogue",
+    "books",
     "search",
     "service",
     "cluster",

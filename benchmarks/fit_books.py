@@ -18,12 +18,12 @@ from indexer.formats.records import Record
 from indexer.formats.source import opened
 
 FOLDS = 5
-THESES = 150  # citations that stand in for records with a summary, which few of the books have
-ARTICLES = 500
+THESES = 240  # citations that stand in for them, since few of the books have a summary or so long a title
+ARTICLES, BARE_BOOKS = 400, 1000
 # Passing over an abstract, and giving MeSH to a general book as libraries describe it, count as several errors.
-ABSTRACT_WEIGHT, GENERAL_WEIGHT = 4, 2
+ABSTRACT_WEIGHT, GENERAL_WEIGHT = 4, 8
 _EVIDENCE = """
-    SELECT medline._true_topics(r), (r).biomedical IS NULL AND ((r).form IN ('fiction', 'music', 'map')) IS NOT TRUE,
+    SELECT medline._true_topics(r), (r).biomedical IS NULL AND ((r).form IN ('fiction', 'music', 'map', 'object')) IS NOT TRUE,
            medline._biomedical_evidence(m, r, book, candidates)::real[],
            (SELECT coalesce(json_object_agg(ui, evidence::real[]), '{}') FROM unnest(candidates))
     FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._current() m, LATERAL (
@@ -56,13 +56,17 @@ def _even_citations(path: Path) -> Iterator[Record]:
                 yield Record(title=citation.title, abstract=citation.abstract, form="book", headings=headings)
 
 
+def _theses(data: Path) -> list[Record]:
+    return [record for record in _even_citations(data / "medline/dev.xml.gz") if record.headings][:THESES]
+
+
 def _evidence(index: Index, records: list[Record]) -> Iterator[tuple]:
     batches = ([json_of(batch)] for batch in parallel.batched(records, 50))
     return (row for rows in parallel.in_threads(lambda batch: index.sql(_EVIDENCE, batch), batches) for row in rows)
 
 
 def heading_examples(index: Index, data: Path) -> list[Example]:
-    theses = [record for record in _even_citations(data / "medline/dev.xml.gz") if record.headings][:THESES]
+    theses = [replace(record, abstract=None) if place % 2 else record for place, record in enumerate(_theses(data))]
     return [
         Example(evidence, ui in truth, fold_of(place))
         for place, (truth, _, _, candidates) in enumerate(_evidence(index, books(data, "medical") + theses))
@@ -74,11 +78,16 @@ def biomedical_examples(index: Index, data: Path) -> list[Example]:
     """Each book also goes without its class, and then without its subjects too, as other catalogues would have it."""
     articles = list(_even_citations(data / "medline/broad.xml.gz"))[:ARTICLES]
     sets = [(articles, True, ABSTRACT_WEIGHT), ([replace(record, abstract=None) for record in articles], True, 1)]
+    # A book may have a plain subject for its title, or a figure of speech that leaves all to its subjects.
+    figures = [replace(record, abstract=None, class_numbers=None) for record in books(data, "general") if record.language == "eng"]
+    topics = [[str(heading["name"]) for heading in record.headings] for record in _theses(data)]
+    sets.append(([Record(title=names[0]) for names in topics], True, 1))
+    sets.append(([replace(r, subjects="\n".join(names[:2])) for r, names in zip(figures, topics, strict=False)], True, 1))
     for name, is_biomedical, weight in ("medical", True, 1), ("general", False, GENERAL_WEIGHT):
         whole = books(data, name)
         unclassed = [replace(record, class_numbers=None) for record in whole]
         bare = [replace(record, subjects=None) for record in unclassed]
-        sets += [(whole, is_biomedical, weight), (unclassed, is_biomedical, 1 / weight), (bare, is_biomedical, 1 / weight)]
+        sets += [(whole, is_biomedical, weight), (unclassed, is_biomedical, 1), (bare[:BARE_BOOKS], is_biomedical, 1)]
     return [
         Example(evidence, is_biomedical, fold_of(place), weight)
         for records, is_biomedical, weight in sets

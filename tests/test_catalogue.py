@@ -1,18 +1,13 @@
-import csv
-import io
+from datetime import date
 
-import openpyxl
-import pymarc
 import pytest
-from corpus import article, deletion, write
+from corpus import article, deletion, heading, write
 from psycopg import sql
-from pymarc import Field, Indicators, Record, Subfield
 
-from indexer import IndexerError, Training
+from indexer import IndexerError
 from indexer.db.copy import json_of
 
-ASTHMA, ASPIRIN = "D900011", "D900021"
-TITLE = "Aspirin and wheeze airway platelet in asthma"
+ASTHMA = "D900011"
 LONG = "A long title that only one work has"
 
 
@@ -98,179 +93,62 @@ def test_serials_link_by_issn_and_years(trained, tmp_path):
     ) == [(2018, 90, "issn")]
 
 
-def marc(key, title, *fields):
-    record = Record(leader="00000nam a2200000 a 4500")
-    record.add_field(Field("001", data=key), Field("245", Indicators("1", "0"), [Subfield("a", title + " /")]))
-    record.add_field(
-        *(
-            Field(tag, Indicators(*marks), [Subfield(part[0], part[1:]) for part in parts])
-            for tag, marks, *parts in fields
-        )
+KBART = """publication_title\tprint_identifier\tdate_first_issue_online\tdate_last_issue_online\
+\ttitle_id\tembargo_info\tcoverage_depth\tpublication_type
+Full\t1234-5679\t1990-01-01\t\tfull\t\tfulltext\tserial
+Embargo\t1234-5679\t1990\t\tembargo\tp2y\tfulltext\tserial
+Window\t1234-5679\t1990\t\twindow\tR3Y;P1Y\t\tserial
+Abstracts\t1234-5679\t1990\t\tabstracts\t\tAbstracts\tserial
+Gap\t1234-5679\t{0}-07-15\t{0}-12-31\tgap\t\tfulltext\tserial
+Gap\t1234-5679\t1950\t1960\tgap\t\tfulltext\tserial
+A long title that only one work has\t9783866801929\t\t\tbook\t\tfulltext\tmonograph
+"""
+
+
+def test_holdings_respect_embargoes_windows_and_depth(index, tmp_path):
+    now = date.today().year
+    issues = {1: (now - 3, "Mar"), 2: (now - 3, "Jul"), 3: (now - 2, "Dec"), 4: (now - 1, "Jan"), 5: (now, "Jan")}
+    records = [
+        article(pmid, LONG, headings=[heading(ASTHMA)], date=f"<Year>{year}</Year><Month>{month}</Month>")
+        for pmid, (year, month) in issues.items()
+    ]
+    index.load(
+        write(tmp_path / "a.xml", [*records, article(6, headings=[heading(ASTHMA)], journal="Other", issn="0028-0836")])
     )
-    return record
-
-
-RECORDS = [
-    marc("001", TITLE, ("500", "  ", "81\\c", "aCafé"), ("999", "  ", "aLocal")),
-    marc("=2", TITLE, ("650", "12", "aAsthma.")),
-    marc("3", "The sonnets of Petrarch"),
-    marc("4", TITLE, ("050", " 4", "aPR6005")),
-    marc(
-        "5",
-        "Linked",
-        ("024", "7 ", "a10.1000/Made.7", "2doi"),
-        ("650", " 2", "aCancer, Lung"),
-        ("650", " 2", "aDropsy"),
-    ),
-]
-
-
-def as_file(path, records=RECORDS):
-    if path.suffix == ".xml":
-        path.write_bytes(
-            b"<collection>" + b"\n".join(pymarc.record_to_xml(r, namespace=True) for r in records) + b"</collection>"
-        )
-    else:
-        path.write_bytes(b"".join(record.as_marc() for record in records))
-    return path
-
-
-def read_back(path):
-    return pymarc.parse_xml_to_array(path) if path.suffix == ".xml" else list(pymarc.MARCReader(path.read_bytes()))
-
-
-def added(path):
-    return [
-        [str(field) for field in new if str(field) not in map(str, old)]
-        for old, new in zip(RECORDS, read_back(path), strict=True)
+    (tmp_path / "kbart.txt").write_text(KBART.format(now - 3))
+    assert index.catalogue.import_files(tmp_path / "kbart.txt").records == 7
+    linked = index.sql("SELECT record_id, array_agg(pmid ORDER BY pmid) FROM medline.catalogue_link GROUP BY 1")
+    assert dict(linked) == {"full": [1, 2, 3, 4, 5], "embargo": [1, 2, 3], "window": [3, 4], "gap": [2]}
+    assert index.sql("SELECT title, form, candidates FROM medline.catalogue_record WHERE NOT serial") == [
+        (LONG, "book", None)
+    ]
+    assert ("not full text", "abstracts") in [row[1:3] for row in index.catalogue.report()]
+    assert [row.detail for row in index.catalogue.report(subject="Asthma")] == [
+        "5 of 6 stored citations on Asthma (83.3%)",
+        "1 of 1 in Other",
     ]
 
-
-@pytest.mark.parametrize("suffix", [".mrc", ".xml"])
-def test_enrichment_adds_few_fields_once_and_keeps_the_rest(trained, cli, tmp_path, suffix):
-    source, once, twice = as_file(tmp_path / f"in{suffix}"), tmp_path / f"once{suffix}", tmp_path / f"twice{suffix}"
-    assert "$aAsthma" in cli(trained, "catalogue", "enrich", source, "-o", once, "--dry-run").stdout
-    assert not once.exists()
-    assert trained.catalogue.enrich(source, once, agency="XX").changed == 3
-    for old, new in zip(RECORDS, read_back(once), strict=True):
-        assert [str(field) for field in new if str(field) in map(str, old)] == list(map(str, old))
-    first = read_back(once)[0]
-    assert [field.tag for field in first] == ["001", "245", "500", "650", "650", "883", "883", "999"]
-    [asthma] = [field for field in first.get_fields("650") if field["a"] == "Asthma"]
-    assert (asthma.indicators, asthma["x"], asthma["0"]) == (
-        ("1", "2"),
-        "drug therapy",
-        f"https://id.nlm.nih.gov/mesh/{ASTHMA}",
-    )
-    assert {f["8"] for f in first.get_fields("883")} == {f["8"] for f in first.get_fields("650")} == {"2\\p", "3\\p"}
-    assert list(map(len, added(once)[1:4])) == [2, 0, 0]
-    assert added(once)[4]
-    assert "883" not in read_back(once)[4]  # NLM's own, by link
-
-    assert trained.catalogue.enrich(once, twice).changed == 0
-    assert twice.read_bytes() == once.read_bytes()
-    with pytest.raises(IndexerError, match="another file"):
-        trained.catalogue.enrich(source, source)
+    (tmp_path / "kbart.txt").write_text(KBART.format(now).replace("p2y", "a year"))
+    with pytest.raises(IndexerError, match='record embargo is "a year"'):
+        index.catalogue.import_files(tmp_path / "kbart.txt")
 
 
-def test_marc8_bytes_and_damaged_records_pass_through(trained, tmp_path):
-    marc8 = RECORDS[0].as_marc().replace("é".encode(), b"\xe2e")
-    marc8, damaged = marc8[:9] + b" " + marc8[10:], RECORDS[1].as_marc()[:-9] + b"\x1d"
-    (tmp_path / "in.mrc").write_bytes(damaged + marc8 + b"\n" + damaged[:40])
-    done = trained.catalogue.enrich(tmp_path / "in.mrc", tmp_path / "out.mrc")
-    assert (done.records, done.changed, done.damaged) == (3, 1, 2)
-    middle = (tmp_path / "out.mrc").read_bytes().removeprefix(damaged).removesuffix(b"\n" + damaged[:40])
-    assert b"Caf\xe2e" in middle
-    assert next(pymarc.MARCReader(middle))["500"]["a"] == "Café"
-
-
-@pytest.mark.parametrize("sheet", ["review.csv", "review.xlsx"])
-def test_decisions_outlive_retraining_and_reimport(trained, tmp_path, sheet):
-    trained.catalogue.import_files(as_file(tmp_path / "books.mrc"))
-    path = tmp_path / sheet
-    assert trained.catalogue.export_review(path) == 3
-    if sheet.endswith("csv"):
-        # As Excel would save it.
-        rows = list(csv.reader(io.StringIO(path.read_text("utf-8-sig").replace(",001,", ",1,"))))
-    else:
-        assert {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row} <= {
-            "s",
-            "n",
-            "inlineStr",
-        }
-        rows = list(map(list, openpyxl.load_workbook(path).active.values))
-    assert all(TITLE in row[4] for row in rows[1:])
-    for row in rows[1:]:
-        row[0] = "Accept" if row[-1] == ASTHMA else "no"
-    with (tmp_path / "done.csv").open("w") as file:
-        csv.writer(file, delimiter=";").writerows(rows)
-    assert trained.catalogue.read_review(tmp_path / "done.csv") == (1, 2)
-
-    trained.train(Training(dimensions=8, sample=200))
-    trained.catalogue.import_files(as_file(tmp_path / "books-2.xml"))
-    assert not trained.sql("SELECT FROM medline.catalogue_heading WHERE ui = %s AND source = 'suggested'", [ASPIRIN])
-    trained.catalogue.enrich(as_file(tmp_path / "export.mrc"), tmp_path / "out.mrc", accepted_only=True)
-    assert list(map(len, added(tmp_path / "out.mrc"))) == [2, 0, 0, 0, 0]
-
-    (tmp_path / "done.csv").write_text(
-        f"decision,catalogue,record_id,ui\nreject,books,001,{ASTHMA}\nmaybe,books,3,{ASTHMA}\n"
-    )
-    with pytest.raises(IndexerError, match="'maybe'"):
-        trained.catalogue.read_review(tmp_path / "done.csv")
-    assert trained.sql("SELECT count(*) FROM medline.catalogue_decision WHERE accepted") == [(1,)]
-
-
-def test_one_view_of_headings_and_a_report(trained, tmp_path):
-    trained.catalogue.import_files(as_file(tmp_path / "books.xml"))
-    trained.sql("UPDATE medline._citation SET retracted = true WHERE pmid = 7")
-    assert trained.sql("SELECT DISTINCT record_id, source FROM medline.catalogue_heading ORDER BY 1, 2") == [
-        ("001", "suggested"), ("5", "cataloguer"), ("5", "nlm"), ("=2", "cataloguer"), ("=2", "suggested"),
-    ]  # fmt: skip
-    findings = {row.finding: row.detail for row in trained.catalogue.report()}
-    assert findings.pop("retracted").startswith("PMID 7")
-    assert "we suggest 1 of its 2 headings" in findings.pop("agreement")
-    assert findings == {"renamed heading": "Cancer, Lung is now Lung Neoplasms", "unknown heading": "Dropsy"}
-
-
-def watch_reading(index):
-    """Counts the texts that are read, and has those that begin with "Die" go unread."""
-    index.sql("""
-        CREATE SEQUENCE public.readings;
-        ALTER FUNCTION medline._study_of RENAME TO _real_study_of;
-        CREATE FUNCTION medline._study_of(model medline._model, title text, abstract text, journal text, year int, pmid bigint)
-        RETURNS medline._study LANGUAGE plpgsql AS $$
-        BEGIN
-            PERFORM nextval('public.readings') WHERE title IS NOT NULL;
-            RETURN CASE WHEN title ^@ 'Die' THEN ROW('{}', 'not English')::medline._study
-                        ELSE medline._real_study_of(model, title, abstract, journal, year, pmid) END;
-        END $$""")
-
-
-def test_enrichment_reads_a_record_once(trained, tmp_path):
-    watch_reading(trained)
-    done = trained.catalogue.enrich(as_file(tmp_path / "in.mrc", RECORDS[:1]), None)
-    assert any("$xdrug therapy" in field for _, field in done.added)
-    assert trained.sql("SELECT last_value FROM public.readings") == [(1,)]
-
-
-def test_unread_records_are_counted_and_named(trained, cli, tmp_path):
-    watch_reading(trained)
-    source = as_file(tmp_path / "books.mrc", [RECORDS[0], *(marc(f"de{n}", "Die Lunge") for n in range(7))])
-    trained.catalogue.import_files(source)
-    for command in ["enrich", source, "--dry-run"], ["suggest"], ["review", "-o", tmp_path / "review.csv"]:
-        said = cli(trained, "catalogue", *command).stderr
-        assert "7 records whose text was not read: de0" in said
-        assert "(not English) and 2 more" in said
-    assert trained.sql("SELECT DISTINCT record_id FROM medline.catalogue_heading") == [("001",)]
-
-
-def test_a_record_over_the_limit_of_a_text_stops_nothing(trained, tmp_path):
-    summary = "Notes." + " " * 2_000_000 + "The end."
-    trained.sql(
-        "CREATE TABLE public.books AS SELECT 1 AS id, %s::text AS title, %s::text AS abstract", [TITLE, summary]
-    )
-    trained.catalogue.link("public.books", id="id", title="title", abstract="abstract")
-    assert trained.catalogue.export_review(tmp_path / "review.csv") > 0
+@pytest.mark.parametrize(
+    ("name", "content", "is_linked"),
+    [
+        ("a.ris", f"TY  - BOOK\nTI  - {LONG}\nPY  - 2020\nER  -\n", False),
+        ("a.ris", f"TY  - JOUR\nTI  - {LONG}\nPY  - 2020\nER  -\n", True),
+        ("a.bib", f"@phdthesis{{a, title = {{{LONG}}}, year = 2020}}", False),
+        ("a.csv", f"Title,Year,ISBN\n{LONG},2020,9783866801929\n", False),
+        ("a.csv", f"Title,Year,Type\n{LONG},2020,Doctoral Thesis\n", False),
+        ("a.mrk", f"=LDR  00000nam a2200000 a 4500\n=245  00$a{LONG}\n", False),
+        ("a.mrk", f"=LDR  00000nab a2200000 a 4500\n=245  00$a{LONG}\n", True),
+    ],
+)
+def test_a_book_is_never_linked_by_its_title(index, tmp_path, name, content, is_linked):
+    index.load(write(tmp_path / "a.xml", [article(1, LONG)]))
+    (tmp_path / name).write_text(content)
+    assert index.catalogue.import_files(tmp_path / name).linked == is_linked
 
 
 def test_nul_is_blanked_and_text_that_spells_its_escape_is_kept(index):

@@ -8,8 +8,8 @@ from pathlib import Path
 import corpus
 import pytest
 import typer
+from books import as_file
 from psycopg import conninfo
-from test_catalogue import as_file
 
 from indexer.cli import app
 from indexer.db.connection import connect

@@ -10,7 +10,7 @@ down_revision = "0007"
 TEXTS, CODES = sa.ARRAY(sa.Text), sa.ARRAY(sa.Text(collation="C"))
 RECORD_COLUMNS = [
     ("digest", sa.Uuid, "Hash of all that its catalogue says of it."),
-    ("form", sa.Text, "article, book, fiction, music or map, if its catalogue says. A thesis is a book."),
+    ("form", sa.Text, "article, book, fiction, music, map or object, if its catalogue says. A thesis is a book."),
     ("language", sa.Text, "Its language, as its catalogue writes it."),
     ("other_titles", TEXTS, "Its variant, uniform and translated titles."),
     ("series", TEXTS, "The series that it is part of."),

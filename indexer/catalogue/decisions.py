@@ -137,7 +137,9 @@ def _decisions_in(connection: Connection, row: dict[str, str]) -> list[_Decision
 def _descriptor(connection: Connection, heading: str, exported: str) -> tuple[str, str]:
     """The descriptor of a cell such as *Asthma/therapy, and what follows its slash."""
     name = heading.lstrip("* ")
-    unchanged = scalar(connection, "SELECT ui FROM medline.descriptor WHERE ui = %s AND %s IN (name, '')", [exported, name])
+    unchanged = scalar(
+        connection, "SELECT ui FROM medline.descriptor WHERE ui = %s AND %s IN (name, '')", [exported, name]
+    )
     if ui := unchanged or scalar(connection, "SELECT medline._descriptor_named(%s)", [name]):
         return ui, ""
     name, _, qualifiers = name.partition("/")

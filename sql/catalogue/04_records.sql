@@ -18,7 +18,7 @@ COMMENT ON FUNCTION medline._month_in IS 'The month of a date that begins with i
 
 CREATE OR REPLACE FUNCTION medline._form_of(written text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN CASE WHEN written IN ('book', 'article', 'fiction', 'music', 'map') THEN written
+RETURN CASE WHEN written IN ('book', 'article', 'fiction', 'music', 'map', 'object') THEN written
             WHEN written COLLATE "C" ~* 'chap|section|part|series|in.?book|synthes|hypothes' THEN NULL
             WHEN written COLLATE "C" ~* 'article|\me?jour|review' THEN 'article'
             WHEN written COLLATE "C" ~* 'book|monograph|thes[ie]s|^thes$|dissertation' THEN 'book' END;

@@ -37,6 +37,7 @@ DECLARE
     titles text[] := ARRAY(SELECT title FROM unnest(r.title || r.other_titles) title WHERE medline._may_be_english(title, r.language));
     prepared record := medline._prepare(left(titles[1], longest_summary),
                                         CASE WHEN medline._may_be_english(r.abstract, r.language) THEN left(r.abstract, longest_summary) END);
+    full_title text;
     book medline._book;
 BEGIN
     book.lines := ARRAY(
@@ -48,9 +49,12 @@ BEGIN
             UNION ALL SELECT 'series', series FROM unnest(r.series) series WHERE medline._may_be_english(series, r.language)) l (source, content)
         WHERE content IS NOT NULL LIMIT most_lines);
     book.reading := medline._read((book.lines[1]).content, (SELECT string_agg(content, E'\n') FROM unnest(book.lines[2:])));
-    IF concat(prepared.title, prepared.body) <> '' THEN
-        book.passage := medline._passage_of(model, medline._read(prepared.title, prepared.body), NULL, NULL, NULL);
-    ELSIF num_nonnulls(r.title, r.abstract) > 0 THEN
+    -- Many a title is a figure of speech, so the model reads the first subjects as a part of it.
+    full_title := concat_ws('; ', nullif(prepared.title, ''), translate(left(array_to_string(r.subjects[:4], '; '), longest_line), E'\r\n', '  '));
+    IF concat(full_title, prepared.body) <> '' THEN
+        book.passage := medline._passage_of(model, medline._read(full_title, prepared.body), NULL, NULL, NULL);
+    END IF;
+    IF concat(prepared.title, prepared.body) = '' AND num_nonnulls(r.title, r.abstract) > 0 THEN
         book.note := 'it is not in English';
     END IF;
     RETURN book;
@@ -113,7 +117,7 @@ DECLARE
     clear_share CONSTANT float8 := 0.5;  -- of a line's head
     passage medline._passage := book.passage;
     has_summary boolean := medline._is_title_only(passage.reading) IS FALSE;
-    has_subjects boolean := EXISTS (SELECT FROM unnest(book.lines) WHERE source = 'subject');
+    subjects int := (SELECT count(*) FROM unnest(book.lines) WHERE source = 'subject');
     net medline._perceptron;
     major medline._perceptron;
 BEGIN
@@ -121,7 +125,9 @@ BEGIN
     SELECT * INTO major FROM medline._network_of(model, 'major') WHERE has_summary;
     RETURN ARRAY(
         WITH named AS (
-            SELECT ui COLLATE "C", {{ features clue }} AS as_named, array_agg(DISTINCT source) AS sources,
+            SELECT ui COLLATE "C", {{ features clue }} AS as_named,
+                   array_agg(DISTINCT CASE WHEN source = 'subject' AND (share < clear_share OR is_scattered AND share < 1) THEN 'part' ELSE source END)
+                       FILTER (WHERE is_spelled_alike OR is_scattered) AS sources,
                    bool_or(is_name AND is_spelled_alike AND share >= clear_share AND source <> 'series') AS is_clear
             FROM medline._clues(book) GROUP BY 1
         ), modelled AS (

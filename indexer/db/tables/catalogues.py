@@ -39,7 +39,7 @@ table(
         "duplicate_of", Text, "The record of this catalogue that stands for the same work. NULL for that record itself."
     ),
     optional("digest", Uuid, "Hash of all that its catalogue says of it."),
-    optional("form", Text, "article, book, fiction, music or map, if its catalogue says. A thesis is a book."),
+    optional("form", Text, "article, book, fiction, music, map or object, if its catalogue says. A thesis is a book."),
     optional("language", Text, "Its language, as its catalogue writes it."),
     optional("other_titles", ARRAY(Text), "Its variant, uniform and translated titles."),
     optional("series", ARRAY(Text), "The series that it is part of."),

@@ -8,8 +8,9 @@ COMMENT ON FUNCTION medline._is_incidental IS 'Whether a heading is an article''
 CREATE OR REPLACE FUNCTION medline._grounds(sources text[]) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT string_agg(said, ', ' ORDER BY place)
-        FROM (VALUES (1, 'subject', 'subject'), (2, 'title', 'title'), (3, 'wording', 'title or subject'), (4, 'class', 'class number'),
-                     (5, 'series', 'series'), (6, 'library', 'your other records'), (7, 'text', 'similar articles')) g (place, source, said)
+        FROM (VALUES (1, 'subject', 'subject'), (2, 'part', 'part of a subject'), (3, 'title', 'title'), (4, 'wording', 'title or subject'),
+                     (5, 'class', 'class number'), (6, 'series', 'series'), (7, 'library', 'your other records'),
+                     (8, 'text', 'similar articles')) g (place, source, said)
         WHERE source = ANY (sources));
 COMMENT ON FUNCTION medline._grounds IS 'What speaks for a suggestion, in words.';
 
@@ -33,7 +34,7 @@ BEGIN
         model := medline._current();
         passages := (medline._study_of_record(model, r)).passages;
         explained := ARRAY(SELECT e FROM medline._explain(model, passages, ARRAY(
-            SELECT ROW(ui, NULL, NULL, NULL, coalesce(passage, 1), NULL)::medline._scored FROM unnest(proposals)
+            SELECT ROW(ui, NULL, NULL, NULL, coalesce(passage, 1), NULL)::medline._scored FROM unnest(proposals) p
             LEFT JOIN unnest(CASE WHEN cardinality(passages) > 1 THEN medline._headings(model, passages, NULL, 0) END) USING (ui)
             WHERE cardinality(passages) > 0)) e);
     END IF;

@@ -81,9 +81,9 @@ DECLARE
     r medline._record := medline._unstored_record(NULL, given);
     suggestions jsonb;
 BEGIN
-    r.record_id := NULL;  -- so that no decision holds
-    SELECT array_agg(DISTINCT ui) FILTER (WHERE coalesce(class, 1) IN (1, 3) AND ui IS NOT NULL), array_agg(h.name) FILTER (WHERE ui IS NULL)
-    INTO truth, unknown FROM medline._headings_of(r, 'cataloguer') h LEFT JOIN medline._mesh USING (ui);
+    SELECT array_agg(DISTINCT known) FILTER (WHERE known IS NOT NULL), array_agg(name) FILTER (WHERE known IS NULL) INTO truth, unknown
+    FROM jsonb_to_recordset(r.headings) AS h (tag text, ui text, name text, machine boolean), coalesce(ui, medline._descriptor_named(name)) known
+    WHERE coalesce(tag, '650') = '650' AND machine IS NULL AND NOT medline._is_incidental(r, coalesce(known, ''));
     r.headings := '[]';
     r.biomedical := is_medical OR r.biomedical;
     SELECT s.suggestions, s.reason INTO suggestions, reason FROM medline._suggest_for(r) s;
