@@ -21,13 +21,15 @@ FOLDS = 5
 THESES = 240  # citations that stand in for them, since few of the books have a summary or so long a title
 ARTICLES, BARE_BOOKS = 400, 1000
 # Passing over an abstract, and giving MeSH to a general book as libraries describe it, count as several errors.
-ABSTRACT_WEIGHT, GENERAL_WEIGHT = 4, 8
+ABSTRACT_WEIGHT, GENERAL_WEIGHT = 12, 8
 _EVIDENCE = """
-    SELECT medline._true_topics(r), (r).biomedical IS NULL AND ((r).form IN ('fiction', 'music', 'map', 'object')) IS NOT TRUE,
+    SELECT medline._true_topics(r),
+           medline._may_be_biomedical(r, book) AND (r).biomedical IS NULL AND ((r).form IN ('fiction', 'music', 'map', 'object')) IS NOT TRUE,
            medline._biomedical_evidence(m, r, book, candidates)::real[],
            (SELECT coalesce(json_object_agg(ui, evidence::real[]), '{}') FROM unnest(candidates))
-    FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._current() m, LATERAL (
-        SELECT medline._unstored_record(NULL, given) AS r OFFSET 0) a, LATERAL (SELECT medline._book_of(m, r) AS book OFFSET 0) b,
+    FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._current() m,
+        LATERAL (SELECT medline._unstored_record(NULL, given) AS r OFFSET 0) a,
+        LATERAL (SELECT medline._with_passage(m, medline._book_of(r)) AS book OFFSET 0) b,
         LATERAL (SELECT medline._book_candidates(m, book) AS candidates OFFSET 0) c"""
 
 
@@ -79,10 +81,16 @@ def biomedical_examples(index: Index, data: Path) -> list[Example]:
     articles = list(_even_citations(data / "medline/broad.xml.gz"))[:ARTICLES]
     sets = [(articles, True, ABSTRACT_WEIGHT), ([replace(record, abstract=None) for record in articles], True, 1)]
     # A book may have a plain subject for its title, or a figure of speech that leaves all to its subjects.
-    figures = [replace(record, abstract=None, class_numbers=None) for record in books(data, "general") if record.language == "eng"]
+    figures = [
+        replace(record, abstract=None, class_numbers=None)
+        for record in books(data, "general")
+        if record.language == "eng"
+    ]
     topics = [[str(heading["name"]) for heading in record.headings] for record in _theses(data)]
     sets.append(([Record(title=names[0]) for names in topics], True, 1))
-    sets.append(([replace(r, subjects="\n".join(names[:2])) for r, names in zip(figures, topics, strict=False)], True, 1))
+    sets.append(
+        ([replace(r, subjects="\n".join(names[:2])) for r, names in zip(figures, topics, strict=False)], True, 1)
+    )
     for name, is_biomedical, weight in ("medical", True, 1), ("general", False, GENERAL_WEIGHT):
         whole = books(data, name)
         unclassed = [replace(record, class_numbers=None) for record in whole]

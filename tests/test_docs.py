@@ -8,7 +8,7 @@ from pathlib import Path
 import corpus
 import pytest
 import typer
-from books import as_file
+from books import as_file, marc, mesh
 from psycopg import conninfo
 
 from indexer.cli import app
@@ -59,6 +59,8 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
     full.load(corpus.write(tmp_path / "typed.xml", corpus.typed_articles(60, 6000)))
     full.model.export_file(tmp_path / "medline-model.zip")
     as_file(tmp_path / "export.mrc")
+    as_file(tmp_path / "catalogued.mrc", [marc(str(n), f"Asthma {n}", mesh("aAsthma")) for n in range(20)])
+    (tmp_path / "kbart.txt").write_text("publication_title\tprint_identifier\nLetters\t1234-5679\n")
     (tmp_path / "strategy.txt").write_text("asthma[mh]\nwheez*[tiab]\n#1 OR #2\n")
     (tmp_path / "theses.csv").write_text("id,title\n1,Asthma\n")
     full.sql(

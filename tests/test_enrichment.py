@@ -79,7 +79,7 @@ def test_scores_are_the_logistic_function_of_the_declared_weights(trained, tmp_p
     weights = [feature.weight for name in ("clue", "book") for feature in scripts.features().section(name)]
     candidates = trained.sql(
         """SELECT c.score, c.evidence::real[] FROM medline._record r, medline._current() m,
-           unnest(medline._book_candidates(m, medline._book_of(m, r))) c"""
+           unnest(medline._book_candidates(m, medline._with_passage(m, medline._book_of(r)))) c"""
     )
     assert candidates
     for score, evidence in candidates:

@@ -3,9 +3,9 @@
 CREATE TYPE medline._line AS (source text, content text);
 COMMENT ON TYPE medline._line IS 'A title, a series, a subject or the subject of a class.';
 
-CREATE TYPE medline._book AS (lines medline._line[], reading medline._reading, passage medline._passage, note text);
+CREATE TYPE medline._book AS (lines medline._line[], reading medline._reading, title text, summary text, passage medline._passage, note text);
 COMMENT ON TYPE medline._book IS
-    'A record as it is read: its lines and their words, its title and summary as the model sees them, and why any of it was not read.';
+    'A record as it is read: its lines and their words, what the model is given and what it makes of that, and why any of it was not read.';
 
 CREATE TYPE medline._candidate AS (
     ui text COLLATE "C", score real, text_score real, sources text[], tree_numbers text[] COLLATE "C", evidence vector);
@@ -28,16 +28,15 @@ RETURN language IS NULL OR language COLLATE "C" ~* '\men|^(und|mul|zxx|other|\W*
     OR content COLLATE "C" ~* '\m(the|of|and|for|with|from)\M' OR medline._reads_any_language();
 COMMENT ON FUNCTION medline._may_be_english IS 'False for a text of a record in another language, unless it plainly is a translation.';
 
-CREATE OR REPLACE FUNCTION medline._book_of(model medline._model, r medline._record) RETURNS medline._book
+CREATE OR REPLACE FUNCTION medline._book_of(r medline._record) RETURNS medline._book
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     most_lines CONSTANT int := 60;  -- _scattered_names tells no more apart
     longest_line CONSTANT int := 300;
-    longest_summary CONSTANT int := 5000;  -- as for one passage
+    longest_summary CONSTANT int := 3000;  -- a long abstract; lists of contents go on much further
     titles text[] := ARRAY(SELECT title FROM unnest(r.title || r.other_titles) title WHERE medline._may_be_english(title, r.language));
     prepared record := medline._prepare(left(titles[1], longest_summary),
                                         CASE WHEN medline._may_be_english(r.abstract, r.language) THEN left(r.abstract, longest_summary) END);
-    full_title text;
     book medline._book;
 BEGIN
     book.lines := ARRAY(
@@ -50,16 +49,24 @@ BEGIN
         WHERE content IS NOT NULL LIMIT most_lines);
     book.reading := medline._read((book.lines[1]).content, (SELECT string_agg(content, E'\n') FROM unnest(book.lines[2:])));
     -- Many a title is a figure of speech, so the model reads the first subjects as a part of it.
-    full_title := concat_ws('; ', nullif(prepared.title, ''), translate(left(array_to_string(r.subjects[:4], '; '), longest_line), E'\r\n', '  '));
-    IF concat(full_title, prepared.body) <> '' THEN
-        book.passage := medline._passage_of(model, medline._read(full_title, prepared.body), NULL, NULL, NULL);
-    END IF;
+    book.title := concat_ws('; ', nullif(prepared.title, ''), translate(left(array_to_string(r.subjects[:4], '; '), longest_line), E'\r\n', '  '));
+    book.summary := prepared.body;
     IF concat(prepared.title, prepared.body) = '' AND num_nonnulls(r.title, r.abstract) > 0 THEN
         book.note := 'it is not in English';
     END IF;
     RETURN book;
 END $$;
 COMMENT ON FUNCTION medline._book_of IS 'Reads a record.';
+
+CREATE OR REPLACE FUNCTION medline._with_passage(model medline._model, book medline._book) RETURNS medline._book
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    IF concat(book.title, book.summary) <> '' THEN
+        book.passage := medline._passage_of(model, medline._read(book.title, book.summary), NULL, NULL, NULL);
+    END IF;
+    RETURN book;
+END $$;
+COMMENT ON FUNCTION medline._with_passage IS 'A record that the model has seen too, which takes most of the time.';
 
 CREATE OR REPLACE FUNCTION medline._clues(book medline._book)
 RETURNS TABLE (ui text, source text, line int, start int, length int, share float8, is_name boolean, is_scattered boolean,

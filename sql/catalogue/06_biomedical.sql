@@ -1,5 +1,33 @@
 -- Whether a record is biomedical, where its class does not say. The model has seen nothing else, and finds some in any text.
 
+-- Narrower than the life sciences, which have chemicals and laboratory methods, and wider by patients, healing and training.
+CREATE OR REPLACE FUNCTION medline._medicine() RETURNS text[]
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN '{A,B03,B04,C,D27.505,E01,E02,E03,E04,E06,F03,F04.754,G04,G05,G08,G09,G12,G16.762,H02,I02.358,M01.526.485,M01.643,N02}'::text[];
+COMMENT ON FUNCTION medline._medicine IS 'The branches of MeSH that are medicine proper.';
+
+CREATE OR REPLACE FUNCTION medline._is_classed(r medline._record) RETURNS boolean
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM unnest(r.class_numbers) written WHERE (medline._class_of(written)).number IS NOT NULL);
+END $$;
+COMMENT ON FUNCTION medline._is_classed IS 'Whether a record has a number in a classification that we know.';
+
+CREATE OR REPLACE FUNCTION medline._may_be_biomedical(r medline._record, book medline._book) RETURNS boolean
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    is_classed boolean := medline._is_classed(r);  -- in a neighbouring field, which calls for more
+    branches text[] := medline._medicine() || CASE WHEN NOT is_classed THEN medline._life_sciences() END;
+BEGIN
+    RETURN book.summary IS NOT NULL AND NOT is_classed OR EXISTS (
+        SELECT FROM unnest((book.reading).mentions) mention,
+            LATERAL (SELECT tree_numbers FROM medline._mesh WHERE ui = mention.ui OFFSET 0) m
+        WHERE longest AND (tree_numbers = '{}' OR EXISTS (
+            SELECT FROM unnest(tree_numbers) number WHERE number ^@ ANY (branches))));
+END $$;
+COMMENT ON FUNCTION medline._may_be_biomedical IS
+    'False if a record''s lines name nothing of the kind, and no summary may make up for it. That is most general books, and the model is spared them.';
+
 CREATE OR REPLACE FUNCTION medline._biomedical_weights() RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN {{ weights biomedical }};
@@ -9,13 +37,11 @@ CREATE OR REPLACE FUNCTION medline._biomedical_evidence(
     model medline._model, r medline._record, book medline._book, candidates medline._candidate[]) RETURNS vector
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    -- Narrower than the life sciences, which have chemicals and laboratory methods, and wider by patients, healing and training.
-    medicine CONSTANT text[] := '{A,B03,B04,C,D27.505,E01,E02,E03,E04,E06,F03,F04.754,G04,G05,G08,G09,G12,G16.762,H02,I02.358,M01.526.485,M01.643,N02}';
     most_words CONSTANT int := 100;
     idf_of_unknown CONSTANT float8 := 10;
     passage medline._passage := book.passage;
     has_summary boolean := medline._is_title_only(passage.reading) IS FALSE;
-    is_classed boolean := EXISTS (SELECT FROM unnest(r.class_numbers) written WHERE (medline._class_of(written)).number IS NOT NULL);
+    is_classed boolean := medline._is_classed(r);
     -- Both are scaled to about 1, so that fitting penalises all weights alike.
     overlap float8 := (SELECT 5 * avg(n.overlap) FROM unnest(passage.neighbours) n);
     rarity float8;
@@ -30,7 +56,7 @@ BEGIN
                'title' = ANY (sources) AS in_title, branches.*
         FROM unnest(candidates), LATERAL (
             SELECT bool_or(number ^@ ANY (medline._life_sciences())) IS NOT FALSE AS in_life_sciences,
-                   bool_or(number ^@ ANY (medicine)) IS NOT FALSE AS in_medicine, array_agg(left(number, 1)) AS categories
+                   bool_or(number ^@ ANY (medline._medicine())) IS NOT FALSE AS in_medicine, array_agg(left(number, 1)) AS categories
             FROM unnest(tree_numbers) number) branches) c);
 END $$;
 COMMENT ON FUNCTION medline._biomedical_evidence IS 'The features by which a record is judged to be biomedical or not.';

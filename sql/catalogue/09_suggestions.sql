@@ -72,9 +72,13 @@ BEGIN
         RETURN;
     END IF;
     model := medline._current();
-    book := medline._book_of(model, r);
-    candidates := medline._book_candidates(model, book);
-    IF is_biomedical IS NULL AND NOT medline._seems_biomedical(model, r, book, candidates) THEN
+    book := medline._book_of(r);
+    IF is_biomedical OR medline._may_be_biomedical(r, book) THEN
+        book := medline._with_passage(model, book);
+        candidates := medline._book_candidates(model, book);
+        is_biomedical := CASE WHEN is_biomedical THEN true ELSE medline._seems_biomedical(model, r, book, candidates) END;
+    END IF;
+    IF is_biomedical IS NOT TRUE THEN
         reason := coalesce(book.note, 'it does not seem to be biomedical');
         RETURN;
     ELSIF medline._is_article(r) THEN

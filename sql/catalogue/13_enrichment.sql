@@ -19,8 +19,12 @@ COMMENT ON FUNCTION medline._offered_headings IS 'The headings that could be wri
 CREATE OR REPLACE FUNCTION medline._unstored_record(catalogue text, given medline._given_record) RETURNS medline._record
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    r medline._record := (SELECT jsonb_populate_record(NULL::medline._record, to_jsonb(n)) FROM medline._normalised(given) n);
+    r medline._record;
 BEGIN
+    SELECT * INTO r.record_id, r.title, r.abstract, r.year, r.given_pmid, r.doi, r.pmcid, r.issns, r.serial, r.first_year, r.last_year,
+        r.first_month, r.last_month, r.embargo, r.coverage_depth, r.headings, r.author, r.journal, r.form, r.language, r.other_titles,
+        r.series, r.subjects, r.class_numbers, r.biomedical
+    FROM medline._normalised(given);
     r.catalogue := catalogue;
     IF NOT r.serial THEN
         r.pmid := (medline._match(r)).pmid;

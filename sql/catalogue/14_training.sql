@@ -31,7 +31,7 @@ DECLARE
     candidates medline._candidate[];
 BEGIN
     FOR r IN SELECT * FROM medline._record WHERE (catalogue, record_id) IN (SELECT * FROM unnest(catalogues, record_ids)) LOOP
-        book := medline._book_of(model, r);
+        book := medline._with_passage(model, medline._book_of(r));
         candidates := medline._book_candidates(model, book);
         INSERT INTO medline._precedent (library_id, key, work, uis)
         SELECT library, key, (SELECT medline._work_key(r)), (SELECT medline._true_topics(r)) FROM medline._cues(r, book, candidates)
@@ -56,7 +56,7 @@ CREATE OR REPLACE FUNCTION medline._library_evidence(library int, r medline._rec
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     model medline._model := medline._current();
-    book medline._book := medline._book_of(model, r);
+    book medline._book := medline._with_passage(model, medline._book_of(r));
     general medline._candidate[] := medline._book_candidates(model, book);
     unjudged text[] := medline._unjudged(r, general);
 BEGIN
