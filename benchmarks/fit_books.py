@@ -24,7 +24,8 @@ ARTICLES, BARE_BOOKS = 400, 1000
 ABSTRACT_WEIGHT, GENERAL_WEIGHT = 12, 8
 _EVIDENCE = """
     SELECT medline._true_topics(r),
-           medline._may_be_biomedical(r, book) AND (r).biomedical IS NULL AND ((r).form IN ('fiction', 'music', 'map', 'object')) IS NOT TRUE,
+           medline._may_be_biomedical(r, book) AND (r).biomedical IS NULL
+           AND ((r).form IN ('fiction', 'music', 'map', 'object')) IS NOT TRUE,
            medline._biomedical_evidence(m, r, book, candidates)::real[],
            (SELECT coalesce(json_object_agg(ui, evidence::real[]), '{}') FROM unnest(candidates))
     FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._current() m,

@@ -42,6 +42,27 @@ def test_annifs_client_gets_what_sql_gives(service, full):
     assert 0 < annif.suggest("mesh-paper", TEXT)[0]["score"] < 1
 
 
+def test_annifs_suggest_takes_an_empty_text_and_a_large_one(http):
+    def post(**form):
+        return http.post("/v1/projects/mesh/suggest", data=form)
+
+    assert post(text="").json() == {"results": []}
+    assert post(limit=3).status_code == 400
+    assert post(text=TEXT + "\n\nAsthma." + " " * 1_500_000 + "The end.").json()["results"]
+
+
+def test_an_invited_site_may_call(full):
+    with serving(full.database.url, policy=guard.Policy(origins=["https://opac.example"])) as url:
+        headers = {"Origin": "https://opac.example", "Access-Control-Request-Method": "POST"}
+        for response in (
+            httpx.request(method, f"{url}/v1/health", headers=headers, trust_env=False) for method in ("OPTIONS", "GET")
+        ):
+            assert (response.status_code, response.headers["Access-Control-Allow-Origin"]) == (
+                200,
+                "https://opac.example",
+            )
+
+
 def test_our_own_routes(http, full):
     [first, *_] = http.post("/v1/explain", json={"title": TEXT}).json()["headings"]
     assert (first["sentence"], len(first["neighbours"])) == (TEXT, 5)

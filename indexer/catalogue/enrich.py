@@ -51,7 +51,7 @@ def enrich(
     done = Enriched()
 
     def with_headings(entry: Entry, offer: _Offer) -> bytes:
-        chosen = _restrained(offer.headings or [], options)
+        chosen = restrained(offer.headings or [], options)
         # The best few are chosen before those already there are taken away, so that a second run adds nothing.
         if fields := fields_for([h for h in chosen if h.ui not in (offer.present or ())], entry.marc, options.agency):
             content = entry.run.with_fields(fields)
@@ -74,7 +74,8 @@ def _offers(database: Database, catalogue: str, options: Enriching, batch: list[
     )
 
 
-def _restrained(headings: list[dict[str, Any]], options: Enriching) -> list[MeshField]:
+def restrained(headings: list[dict[str, Any]], options: Enriching) -> list[MeshField]:
+    """Those of the offered headings that are written."""
     accepted = [h for h in headings if h["accepted"]]
     others = [
         h

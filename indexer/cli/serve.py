@@ -35,10 +35,14 @@ def serve(
     token = os.environ.get("INDEXER_TOKEN") or secrets.token_urlsafe(18)
     with open_index(database) as index:
         indexing.catch_up_if_free(index.database)
-        app = create_app(index.database.url, token, Policy([host, *(allow_host or ())], allow_origin or ()), time_limit)
+        policy = Policy([host, *(allow_host or ())], [origin.rstrip("/") for origin in allow_origin or ()])
+        app = create_app(index.database.url, token, policy, time_limit)
     NOTES.disabled = True  # they are part of each answer, and no business of the log
     say(f"Serving on http://{host}:{port}/")
-    if not os.environ.get("INDEXER_TOKEN"):
+    if os.environ.get("INDEXER_TOKEN"):  # a lasting secret stays out of logs
+        say(f"To review, open http://{host}:{port}/review and sign in with your INDEXER_TOKEN")
+    else:
+        say(f"To review, open http://{host}:{port}/review#token={token}")
         say(f"The token for review decisions is {token}; set INDEXER_TOKEN to choose your own")
     if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # uvicorn stops in good order only on the other two
         signal.signal(signal.SIGHUP, lambda number, frame: signal.raise_signal(signal.SIGTERM))

@@ -76,6 +76,7 @@ class Database:
     def __init__(self, url: str | None = None, reading_seconds: float | None = None) -> None:
         """With `reading_seconds`, its connections only read, and neither run nor wait for longer."""
         self.url = url = resolve(url)
+        self.reading_seconds = reading_seconds
 
         def prepare(connection: WatchedConnection) -> None:
             connection.watch(url)

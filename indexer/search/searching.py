@@ -1,7 +1,7 @@
 """One search, and all that can be asked of it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -62,6 +62,12 @@ class Search:
             raise InputError("the limit cannot be negative")
         order = " ORDER BY score DESC, pmid DESC" if limit is None else ""
         return Hits(self.database, HITS + order, [self.query, limit, self.suggested], self._said)
+
+    def narrowed(self, clause: str) -> Self:
+        """The same search with one more line, which keeps the hits that match a clause."""
+        lines = self.explain()
+        written = [f"#{line.line}: {' '.join(line.query.split())}" for line in lines]
+        return replace(self, query="\n".join([*written, f"#{lines[-1].line + 1}: #{lines[-1].line} AND {clause}"]))
 
     def count(self) -> int:
         return self.count_lines()[-1].hits

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, HTTPException, Query, Request
+from fastapi import APIRouter, Depends, Form, HTTPException, Query, Request
 from pydantic import BaseModel, Field
 
 from indexer.api import Index, Text
@@ -23,7 +23,7 @@ class Options(BaseModel):
 
 
 class SuggestForm(Options):
-    text: Storable = Field(max_length=2_000_000)
+    text: Storable = ""  # FastAPI takes an empty field for a missing one
     metadata_title: Storable = ""
     metadata_journal: Storable = ""
     metadata_year: Storable = ""
@@ -72,7 +72,12 @@ def project(project_id: str, index: Reader) -> dict[str, Any]:
     }
 
 
-@router.post("/projects/{project_id}/suggest")
+async def _require_text(request: Request) -> None:
+    if "text" not in await request.form():
+        raise HTTPException(400, "the form has no field `text`")
+
+
+@router.post("/projects/{project_id}/suggest", dependencies=[Depends(_require_text)])
 def suggest(project_id: str, form: Annotated[SuggestForm, Form()], index: Reader) -> dict[str, Any]:
     metadata = {"title": form.metadata_title, "journal": form.metadata_journal, "year": form.metadata_year}
     return _results(index, project_id, [Document(text=form.text, metadata=metadata)], form)[0]

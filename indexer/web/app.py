@@ -1,6 +1,6 @@
 """The service: its routes put together, and errors turned into answers."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -8,6 +8,7 @@ from pathlib import Path
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
+from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
 from indexer import progress
@@ -15,10 +16,11 @@ from indexer.api import Index
 from indexer.errors import DatabaseError, IndexerError
 from indexer.parallel import cancellation
 from indexer.web import annif, pages, reconcile, routes, search
-from indexer.web.guard import Guard, Policy, problem
+from indexer.web.guard import MAX_UPLOAD_BYTES, OPENREFINE, Guard, Policy, problem
+from indexer.web.pages import rendering
 
-# By SQLSTATE: nothing found, a text over the limit, bad data, and no model or no phrases yet.
-_STATUSES = {"P0002": 404, "54": 413, "22": 400, "55000": 503}
+# By SQLSTATE: nothing found, a text over the limit, bad data, no model or no phrases yet, and another's decision.
+_STATUSES = {"27": 409, "P0002": 404, "54": 413, "22": 400, "55000": 503}
 
 
 def create_app(url: str, token: str, policy: Policy | None = None, time_limit: float = 10) -> FastAPI:
@@ -29,7 +31,12 @@ def create_app(url: str, token: str, policy: Policy | None = None, time_limit: f
 
     # The usual pages of documentation load their scripts from another host.
     app = FastAPI(
-        title="medline-indexer", version=version("medline-indexer"), lifespan=lifespan, docs_url=None, redoc_url=None
+        title="medline-indexer",
+        version=version("medline-indexer"),
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        form_limits={"max_part_size": MAX_UPLOAD_BYTES},
     )
     app.state.token = token
     for module in annif, routes, search, reconcile, pages:
@@ -37,14 +44,25 @@ def create_app(url: str, token: str, policy: Policy | None = None, time_limit: f
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     for kind in HTTPException, RequestValidationError, IndexerError:
         app.add_exception_handler(kind, _answer)
-    app.add_middleware(Guard, policy=policy or Policy())
+    policy = policy or Policy()
+    # From the inside out. OpenRefine is let in only where the guard allows, and invited sites can read the guard's refusals too.
+    _share_with(app, OPENREFINE)
+    app.add_middleware(Guard, policy=policy)
+    _share_with(app, policy.origins)
     return app
+
+
+def _share_with(app: FastAPI, origins: Sequence[str]) -> None:
+    if origins:
+        app.add_middleware(
+            CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["Content-Type", "Authorization"]
+        )
 
 
 def _answer(request: Request, error: Exception) -> Response:
     status, detail = _explain(error)
     response = (
-        pages.error(request, status, detail)
+        rendering.error(request, status, detail, is_bad_address=isinstance(error, RequestValidationError))
         if "text/html" in request.headers.get("accept", "")
         else problem(status, detail)
     )

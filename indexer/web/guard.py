@@ -14,7 +14,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from indexer.parallel import cancellation
 
-MAX_BODY_BYTES = 4 << 20
+MAX_BODY_BYTES = 10 << 20  # as in Annif
+MAX_UPLOAD_BYTES = 30 << 20  # for the page that takes a file
 MAX_IN_FLIGHT = 40  # as many as there are threads to answer them
 OPENREFINE = "http://127.0.0.1:3333", "http://localhost:3333"
 _HEADERS = {
@@ -37,9 +38,7 @@ class Policy:
         return name in ("localhost", *map(str.lower, self.hosts))
 
     def invites(self, origin: str, path: str) -> bool:
-        return origin in (allowed.rstrip("/") for allowed in self.origins) or (
-            origin in OPENREFINE and path.startswith("/reconcile")
-        )
+        return origin in self.origins or (origin in OPENREFINE and path.startswith("/reconcile"))
 
 
 def problem(status: int, detail: str) -> Response:
@@ -55,17 +54,11 @@ class Guard:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers = Headers(scope=scope)
-        origin = headers.get("origin", "")
-        invited = self._policy.invites(origin, scope["path"])
-        sharing = {
-            "Access-Control-Allow-Origin": origin,
-            "Access-Control-Allow-Headers": "Content-Type, Authorization",
-            "Vary": "Origin",
-        }
+        invited = self._policy.invites(headers.get("origin", ""), scope["path"])
 
         async def send_safely(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(_HEADERS | (sharing if invited else {}))
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         with suppress(ClientDisconnect):
@@ -105,15 +98,16 @@ class Guard:
         )
         if is_foreign and not (invited or is_link):
             return problem(403, "other sites may not call this service; see --allow-origin")
-        return Response(status_code=204) if invited and method == "OPTIONS" else None
+        return None
 
 
 async def _read(request: Request) -> bytes | Response:
-    too_large, body = f"a request may hold {MAX_BODY_BYTES >> 20} MB", bytearray()
-    if int(request.headers.get("content-length", 0)) > MAX_BODY_BYTES:
+    most = MAX_UPLOAD_BYTES if request.scope["path"] == "/" else MAX_BODY_BYTES
+    too_large, body = f"a request may hold {most >> 20} MB", bytearray()
+    if int(request.headers.get("content-length", 0)) > most:
         return problem(413, too_large)
     async for part in request.stream():
         body += part
-        if len(body) > MAX_BODY_BYTES:
+        if len(body) > most:
             return problem(413, too_large)
     return bytes(body)

@@ -1,5 +1,6 @@
 """Our own routes, for what Annif's API lacks."""
 
+from datetime import datetime
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -29,7 +30,14 @@ class Decision(BaseModel):
     catalogue: Storable
     record_id: Storable
     ui: Storable
-    accepted: bool
+    accepted: bool | None = Field(description="null takes a decision back")
+    qualifiers: list[Storable] = Field([], max_length=100)
+    major: bool | None = None
+    added: bool = Field(False, description="The cataloguer chose the heading, and no machine")
+    replaces: datetime | None = Field(
+        None,
+        description="If given, the `decided_at` that the reviewer saw, or null for no decision. Any other gives 409.",
+    )
 
 
 @router.get("/health")
@@ -85,6 +93,8 @@ def decide(decision: Decision, index: Reader) -> None:
     # It is stored even if the reviewer has already left the page.
     with cancellation.within(cancellation.PROCESS), index.database.transaction() as connection:
         connection.execute("SET TRANSACTION READ WRITE")
-        connection.execute(
-            "CALL medline.decide(%(catalogue)s, %(record_id)s, %(ui)s, %(accepted)s)", decision.model_dump()
-        )
+        heading = decision.catalogue, decision.record_id, decision.ui
+        if "replaces" in decision.model_fields_set:
+            connection.execute("CALL medline._require_unchanged(%s, %s, %s, %s)", [*heading, decision.replaces])
+        field = decision.accepted, decision.qualifiers, decision.major, decision.added
+        connection.execute("CALL medline.decide(%s, %s, %s, %s, %s, %s, %s)", [*heading, *field])

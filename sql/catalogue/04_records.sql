@@ -70,6 +70,8 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     clash record;
     has_lost_records boolean;
+    catalogues text[];
+    decided text[];
 BEGIN
     CREATE TEMPORARY TABLE normalised ON COMMIT DROP AS
     SELECT DISTINCT ON (digest) md5(n::text)::uuid AS digest, n.*, source
@@ -99,6 +101,9 @@ BEGIN
     IF has_lost_records AND NOT FOUND THEN  -- where there are new ones, linking them does this
         CALL medline._mark_duplicates(wanted);
     END IF;
+    SELECT array_agg(catalogue), array_agg(record_id) INTO catalogues, decided FROM medline._record
+    WHERE catalogue = wanted AND linked_through IS NULL AND record_id IN (SELECT record_id FROM medline._decision);
+    CALL medline._note_reviewed(catalogues, decided);
 END $$;
 COMMENT ON PROCEDURE medline._store_records IS
     'Makes a catalogue what the temporary table `given` holds. Unchanged records keep their links and suggestions.';

@@ -78,45 +78,31 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._allowed_qualifiers IS 'The UIs of these subheadings, or an error if the descriptor cannot take one.';
 
-CREATE OR REPLACE FUNCTION medline._record_to_decide(wanted_catalogue text, wanted_id text) RETURNS medline._record
-LANGUAGE plpgsql AS $$
-DECLARE
-    r medline._record;
-BEGIN
-    PERFORM medline._require('index of titles');
-    SELECT * INTO r FROM medline._record WHERE (catalogue, record_id) = (wanted_catalogue, wanted_id);
-    IF NOT FOUND THEN
-        RAISE 'the catalogue "%" has no record "%"', wanted_catalogue, wanted_id USING ERRCODE = 'no_data_found';
-    END IF;
-    RETURN r;
-END $$;
-COMMENT ON FUNCTION medline._record_to_decide IS 'A record, or an error.';
+CREATE OR REPLACE FUNCTION medline._is_incidental(r medline._record, ui text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN medline._is_article(r) AND ui = ANY (medline._check_tags());
+COMMENT ON FUNCTION medline._is_incidental IS 'Whether a heading is an article''s check tag. A book has one only if it is about it.';
 
-CREATE OR REPLACE PROCEDURE medline.decide(
-    catalogue text, record_id text, ui text, accepted boolean, qualifiers text[], major boolean, added boolean DEFAULT false)
-LANGUAGE plpgsql AS $$
-DECLARE
-    r medline._record := medline._record_to_decide(catalogue, record_id);
-    descriptor text := medline._descriptor_ui(ui);
-    earlier boolean[];
+CREATE OR REPLACE FUNCTION medline._reviewable(r medline._record) RETURNS SETOF medline._proposal
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
-    WITH replaced AS (DELETE FROM medline._decision d WHERE medline._holds_for(d, r) AND d.ui = descriptor RETURNING d.added)
-    SELECT array_agg(replaced.added) INTO earlier FROM replaced;
-    INSERT INTO medline._decision (catalogue, record_id, ui, accepted, qualifiers, major, added, title, title_key, decided_at)
-    SELECT r.catalogue, r.record_id, descriptor, accepted, medline._allowed_qualifiers(descriptor, CASE WHEN accepted THEN qualifiers END),
-           CASE WHEN accepted THEN major END, (added OR true = ANY (earlier)) IS TRUE, medline._work_title(r), medline._title_key(r.title),
-           clock_timestamp()
-    WHERE accepted IS NOT NULL;
+    RETURN QUERY
+    SELECT * FROM jsonb_populate_recordset(NULL::medline._proposal, r.suggestions) p
+    WHERE NOT medline._is_incidental(r, ui) AND (SELECT NOT retired FROM medline._mesh m WHERE m.ui = p.ui COLLATE "C")
+      AND NOT EXISTS (SELECT FROM jsonb_to_recordset(r.headings) AS own (ui text, name text, machine boolean)
+                      WHERE machine IS NULL AND coalesce(own.ui, medline._descriptor_named(name)) = p.ui);
 END $$;
-COMMENT ON PROCEDURE medline.decide(text, text, text, boolean, text[], boolean, boolean) IS
-    'Accepts a heading for a record with these subheadings, or rejects it; NULL takes a decision back. An added one is the cataloguer''s own.';
+COMMENT ON FUNCTION medline._reviewable IS 'Those of a record''s suggestions that call for a decision.';
 
-CREATE OR REPLACE PROCEDURE medline.decide(catalogue text, record_id text, ui text, accepted boolean)
-LANGUAGE plpgsql AS $$
+CREATE OR REPLACE PROCEDURE medline._note_reviewed(catalogues text[], record_ids text[])
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 BEGIN
-    CALL medline.decide(catalogue, record_id, ui, accepted, '{}', NULL);
+    UPDATE medline._record r SET reviewed = NOT reviewed FROM unnest(catalogues, record_ids) wanted (catalogue, record_id)
+    WHERE (r.catalogue, r.record_id) = (wanted.catalogue, wanted.record_id) AND reviewed <> (
+        EXISTS (SELECT FROM medline._decisions(r)) AND (medline._has_own_mesh(headings) OR NOT EXISTS (
+            SELECT ui FROM medline._reviewable(r) EXCEPT SELECT ui FROM medline._decisions(r))));
 END $$;
-COMMENT ON PROCEDURE medline.decide(text, text, text, boolean) IS 'The same for a descriptor alone, with no subheading and no major flag.';
+COMMENT ON PROCEDURE medline._note_reviewed IS 'Marks those of these records whose review is finished, and unmarks the others.';
 
 CREATE OR REPLACE PROCEDURE medline._renew_title_keys()
 LANGUAGE sql

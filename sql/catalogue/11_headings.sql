@@ -95,6 +95,7 @@ LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
     UPDATE medline._record r SET (suggestions, reason, suggested_by) = (SELECT s.*, (SELECT id FROM medline.model) FROM medline._suggest_for(r) s)
     WHERE (catalogue, record_id) IN (SELECT * FROM unnest(catalogues, record_ids));
+    CALL medline._note_reviewed(catalogues, record_ids);
 END $$;
 COMMENT ON PROCEDURE medline._store_suggestions IS 'Makes and stores the suggestions for these records.';
 

@@ -26,6 +26,9 @@ BEGIN
              LATERAL (SELECT unnest(key_terms) AS key, generate_series(1, cardinality(key_terms)) AS place
                       FROM (SELECT key_terms || '{}' FROM medline._label l WHERE model_id = model.id AND l.ui = ui.ui OFFSET 0) l (key_terms)) k
         JOIN medline._word_terms(stems, reading.title_words) ON key = medline._key(term) GROUP BY 1, 2
+        -- A classifier may well lean on "among", but that tells a reader nothing.
+        HAVING NOT EXISTS (SELECT FROM string_to_table(replace(min(term), 't:', ''), ' ') stem
+                           WHERE medline._is_search_stop_word(lower(tokens[array_position(stems, stem)])))
     ), told AS (
         SELECT ui, (array_agg(phrase ORDER BY place))[:shown] AS phrases FROM telling GROUP BY ui
     )

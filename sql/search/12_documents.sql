@@ -66,6 +66,11 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._best_first IS 'Hits by their relevance. Past the first thousand they score 0, and follow by their titles and age.';
 
+CREATE OR REPLACE FUNCTION medline._only_by_suggestion(query text, hits bigint[]) RETURNS bigint[]
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN medline._without(hits, medline._hits((medline._last(medline._parse(query, false))).clause, hits));
+COMMENT ON FUNCTION medline._only_by_suggestion IS 'Those of some hits that a search would not find without our suggestions.';
+
 -- The query is a varchar only so that a call without `suggested` has one best match: the function below, on which users' views lean.
 CREATE OR REPLACE FUNCTION medline.search_documents(query varchar, max_results int DEFAULT NULL, suggested boolean DEFAULT false)
 RETURNS SETOF medline.search_hit
@@ -87,7 +92,7 @@ BEGIN
     END IF;
     IF suggested AND hits IS NOT NULL THEN
         by_suggestion := medline._in_both(hits, medline._listed(medline._text_clause('{sb}', '{unindexed}')) || ARRAY(TABLE medline._awaiting_search));
-        by_suggestion := medline._without(by_suggestion, medline._hits((medline._last(medline._parse(query, false))).clause, by_suggestion));
+        by_suggestion := medline._only_by_suggestion(query, by_suggestion);
         RETURN QUERY SELECT pmid, coalesce(score, 0), pmid IN (SELECT unnest(by_suggestion)) FROM unnest(hits, scores) hit (pmid, score);
     ELSIF scores IS NULL THEN
         RETURN QUERY SELECT unnest(hits), 0::real, false;

@@ -1,16 +1,32 @@
 -- Headings, as the pages and the reconciliation service show them.
 
-CREATE OR REPLACE FUNCTION medline._shown_headings(citation bigint) RETURNS TABLE (ui text, name text, major boolean, score real)
+CREATE OR REPLACE FUNCTION medline._heading_survey(
+    heading text, OUT query text, OUT years json, OUT latest bigint[], OUT sample bigint[])
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_custom_plan SET work_mem = '256MB' AS $$
+DECLARE
+    sample_size CONSTANT int := 500;  -- enough to show its typical phrases
+    shown CONSTANT int := 5;
+    clause jsonb := medline._subject_clause(heading, suggested => false);
+    by_nlm bigint[] := medline._hits(clause);
+    by_us bigint[] := ARRAY(SELECT DISTINCT pmid FROM medline._suggestion WHERE ui = ANY ((SELECT medline._exploded(heading))::text[]));
+    pmids bigint[] := by_nlm || by_us;
+BEGIN
+    query := clause ->> 'shown';
+    years := (SELECT coalesce(json_agg(y), '[]') FROM (
+        SELECT year, count(*) AS citations, count(*) FILTER (WHERE pmid = ANY (by_us)) AS suggested
+        FROM (SELECT unnest(pmids)) wanted (pmid) JOIN medline._citation USING (pmid) GROUP BY year) y);
+    latest := ARRAY(SELECT unnest(pmids) ORDER BY 1 DESC LIMIT shown);
+    sample := ARRAY(SELECT pmids[place] FROM generate_series(1, cardinality(pmids), greatest(cardinality(pmids) / sample_size, 1)) place);
+END $$;
+COMMENT ON FUNCTION medline._heading_survey IS
+    'The search for a heading, and of the citations under it by NLM or by us: their number in each year, the latest, and a sample.';
+
+CREATE OR REPLACE FUNCTION medline._editable(uis text[]) RETURNS TABLE (ui text, name text, note text, allowed text[])
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    WITH given AS (
-        SELECT ui, major, NULL::real AS score FROM medline.heading WHERE pmid = citation
-        UNION ALL
-        SELECT ui, major, score FROM medline.suggestion WHERE pmid = citation
-    )
-    SELECT ui, name, major, score FROM given JOIN medline.descriptor USING (ui) ORDER BY major DESC, score DESC, name;
+    SELECT ui, name, note, medline._qualifier_names(qualifiers) FROM medline._mesh WHERE ui = ANY (uis);
 END;
-COMMENT ON FUNCTION medline._shown_headings IS 'NLM''s headings for a citation, or ours with their scores. Major topics come first.';
+COMMENT ON FUNCTION medline._editable IS 'The scope notes of these descriptors, and the subheadings that each may take.';
 
 CREATE OR REPLACE FUNCTION medline._tree_around(heading text) RETURNS TABLE (place text, tree_number text, ui text, name text)
 LANGUAGE sql STABLE PARALLEL SAFE

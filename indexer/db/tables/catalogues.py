@@ -50,7 +50,14 @@ table(
     optional("embargo", Text, "A serial's embargo or rolling window, as in KBART."),
     optional("coverage_depth", Text, "Whether a serial is held as full text, selected articles or abstracts."),
     optional("reason", Text, "Why it got no suggestions."),
+    required(
+        "reviewed",
+        Boolean,
+        "Whether it has decisions, and none of its stored suggestions lacks one.",
+        server_default="false",
+    ),
     Index("_record_pmid", "pmid"),
+    Index("_record_order", "catalogue", text("length(record_id)"), "record_id"),
 )
 
 table(

@@ -75,7 +75,7 @@ table(
     optional("mesh_date", Date, "Day that NLM added its headings."),
     Index("_citation_doi", "doi", postgresql_where=text("doi IS NOT NULL")),
     Index("_citation_pmcid", "pmcid", postgresql_where=text("pmcid IS NOT NULL")),
-    Index("_citation_year", "year"),
+    Index("_citation_year", "year", "pmid"),
     postgresql_with={"toast_tuple_target": 8160},  # compressing abstracts costs much time and saves little
 )
 

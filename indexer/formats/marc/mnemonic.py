@@ -82,6 +82,11 @@ def line_of(field: pymarc.Field) -> str:
     return f"={field.tag}  {marks}" + "".join(f"${code}{value.translate(_ESCAPES)}" for code, value in field.subfields)
 
 
+def lines_of(fields: Iterable[pymarc.Field]) -> str:
+    """In the order of their tags."""
+    return "\n".join(map(line_of, sorted(fields, key=lambda field: field.tag)))
+
+
 def text_of(record: pymarc.Record) -> bytes:
     """In UTF-8, as its leader then says."""
     leader = str(record.leader)

@@ -16,6 +16,7 @@ from indexer.formats.records import Text
 from indexer.headings.settings import Method, Suggesting
 
 BATCH = 32
+_CHARACTERS_IN_TIME_LIMIT = 100_000  # a longer batch gets that much more time
 _LISTS_OF_RECORDS = {"headings", "qualifiers", "concepts", "publication_types"}
 _ANSWERS = """
     SELECT a.* FROM json_to_recordset(%(texts)s) AS t (title text, abstract text, journal text, pmid bigint, year int),
@@ -88,9 +89,12 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
     if others := [type(text).__name__ for text in batch if not isinstance(text, Text)]:
         raise InputError(f"each text must be an indexer.Text(title, abstract), and not a {others[0]}")
     parameters = vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
-    with (database.transaction if options.any_language else database.connection)() as connection:
-        if options.any_language:
-            connection.execute("SET LOCAL medline.any_language = on")
+    settings = ["medline.any_language = on"] if options.any_language else []
+    if database.reading_seconds and (limits := len(parameters["texts"]) / _CHARACTERS_IN_TIME_LIMIT) > 1:
+        settings.append(f"statement_timeout = {int(1000 * database.reading_seconds * limits)}")
+    with (database.transaction if settings else database.connection)() as connection:
+        for setting in settings:
+            connection.execute(f"SET LOCAL {setting}")
         rows = connection.execute(_ANSWERS, parameters).fetchall()
     answers = []
     for text, (headings, pairs, concepts, types, threshold, note, biomedical) in zip(batch, rows, strict=True):

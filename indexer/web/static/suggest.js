@@ -1,37 +1,64 @@
-// Highlights the evidence of the chosen heading, and copies the result.
+// Keeps the copies in step with the ticks.
 
-const literal = (text) => text.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+import { showEvidence } from "./evidence.js";
+import { enableLookup, fieldOf } from "./headings.js";
+import { ask, fragment } from "./requests.js";
 
-// Text nodes and elements, with what the pattern's one group matches wrapped in a tag.
-function wrapped(text, pattern, tag, inner = (part) => [part]) {
-  return (pattern ? text.split(pattern) : [text]).flatMap((part, place) => {
-    if (place % 2 === 0) return inner(part);
-    const element = document.createElement(tag);
-    element.append(...inner(part));
-    return [element];
-  });
+const [form, list, copies, operator] = ["text", "headings", "copies", "operator"].map((id) => document.getElementById(id));
+let latest; // the request whose answer is to be shown
+
+function say(message) {
+  copies.querySelector("output").textContent = message;
 }
 
-function highlight() {
-  const { sentence, words } = document.querySelector(".heading[open]")?.dataset ?? {};
-  const spelled = words && words.split("|").map((phrase) => literal(phrase).replaceAll(" ", "\\W+"));
-  const anyWord = spelled && new RegExp(`\\b(${spelled.sort((a, b) => b.length - a.length).join("|")})\\b`, "i");
-  const theSentence = sentence && new RegExp(`(${literal(sentence.trim())})`);
-  for (const element of document.querySelectorAll(".evidence")) {
-    element.replaceChildren(...wrapped(element.textContent, theSentence, "span", (part) => wrapped(part, anyWord, "mark")));
+async function renewCopies() {
+  const headings = [...list.querySelectorAll(".heading:has([name=ticked]:checked)")].map((row) => ({
+    ...fieldOf(row),
+    score: Number(row.dataset.score) || null,
+  }));
+  const request = ask("/copies", { body: { headings, operator: operator.value } })
+    .then((response) => response.json())
+    .catch((error) => ({ marc: "", query: "", problem: `Nothing to copy: ${error.message}` }));
+  latest = request;
+  const { marc, query, problem } = await request;
+  if (request !== latest) return;
+  document.getElementById("marc").textContent = marc;
+  document.getElementById("query").textContent = query;
+  document.getElementById("run").search = new URLSearchParams({ q: query });
+  say(problem ?? (headings.length ? "" : "No heading is ticked."));
+}
+
+async function add(name) {
+  const row = await fragment("/added-heading", { name });
+  const listed = list.querySelector(`[data-ui="${CSS.escape(row.dataset.ui)}"]`) ?? list.appendChild(row);
+  listed.querySelector("[name=ticked]").checked = true;
+  await renewCopies();
+}
+
+async function copy(id) {
+  await latest;
+  const shown = document.getElementById(id);
+  if (!shown.textContent) return;
+  try {
+    await navigator.clipboard.writeText(shown.textContent);
+    say("Copied.");
+  } catch {
+    getSelection().selectAllChildren(shown); // browsers keep the clipboard from pages on plain HTTP
+    say("It is selected, for you to copy.");
   }
 }
 
-for (const heading of document.querySelectorAll(".heading")) heading.addEventListener("toggle", highlight);
+form.elements.file.addEventListener("change", ({ target }) => {
+  const most = Number(target.dataset.mostBytes);
+  target.setCustomValidity(target.files[0]?.size > most ? `This file is too large: the limit is ${most >> 20} MB.` : "");
+});
+form.addEventListener("submit", () => (form.querySelector("output").textContent = "Reading… A whole book can take a minute."));
+addEventListener("pagehide", () => (form.querySelector("output").textContent = ""));
 
-for (const button of document.querySelectorAll("[data-copy]")) {
-  button.addEventListener("click", async () => {
-    const said = document.querySelector("output");
-    try {
-      await navigator.clipboard.writeText(button.dataset.copy);
-      said.textContent = "Copied";
-    } catch {
-      said.textContent = button.dataset.copy; // browsers keep the clipboard from pages on plain HTTP
-    }
-  });
+if (list) {
+  for (const part of [list, operator]) part.addEventListener("change", renewCopies);
+  for (const details of list.querySelectorAll(".why")) details.addEventListener("toggle", showEvidence);
+  for (const button of copies.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button.dataset.copy));
+  enableLookup(document.querySelector(".lookup"), add);
+  addEventListener("pageshow", renewCopies); // by then a browser has put back the ticks of an earlier visit
 }

@@ -1,10 +1,5 @@
 -- Laying suggestions before a cataloguer.
 
-CREATE OR REPLACE FUNCTION medline._is_incidental(r medline._record, ui text) RETURNS boolean
-LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN medline._is_article(r) AND ui = ANY (medline._check_tags());
-COMMENT ON FUNCTION medline._is_incidental IS 'Whether a heading is an article''s check tag. A book has one only if it is about it.';
-
 CREATE OR REPLACE FUNCTION medline._grounds(sources text[]) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN (SELECT string_agg(said, ', ' ORDER BY place)
@@ -16,16 +11,15 @@ COMMENT ON FUNCTION medline._grounds IS 'What speaks for a suggestion, in words.
 
 CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, with_catalogued boolean, with_decided boolean)
 RETURNS TABLE (ui text, name text, qualifiers text[], major boolean, score real, accepted boolean, grounds text,
-               neighbours bigint[], sentence text, words text[])
+               neighbours bigint[], sentence text, words text[], decided_at timestamptz)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 #variable_conflict use_column
 DECLARE
     is_left_alone boolean := medline._has_own_mesh(r.headings) AND NOT with_catalogued;
     decisions medline._decision[] := ARRAY(SELECT d FROM medline._decisions(r) d);
     proposals medline._proposal[] := ARRAY(
-        SELECT p FROM jsonb_populate_recordset(NULL::medline._proposal, CASE WHEN NOT is_left_alone THEN (medline._with_suggestions(r)).suggestions END) p
-        WHERE NOT medline._is_incidental(r, ui) AND ui NOT IN (SELECT ui FROM medline._headings_of(r, 'cataloguer') WHERE accepted IS NULL AND ui <> '')
-          AND (with_decided OR ui NOT IN (SELECT ui FROM unnest(decisions))));
+        SELECT p FROM medline._reviewable(CASE WHEN NOT is_left_alone THEN medline._with_suggestions(r) END) p
+        WHERE with_decided OR ui NOT IN (SELECT ui FROM unnest(decisions)));
     model medline._model;
     passages medline._passage[];
     explained medline.explained_heading[];
@@ -41,7 +35,8 @@ BEGIN
     RETURN QUERY
     SELECT ui COLLATE "default", m.name, medline._qualifier_names(CASE WHEN accepted THEN d.qualifiers ELSE p.qualifiers END),
            CASE WHEN accepted THEN d.major ELSE p.major END, p.score, accepted,
-           CASE WHEN added THEN 'a cataloguer' ELSE medline._grounds(sources) END, coalesce(neighbours, '{}'), sentence, coalesce(words, '{}')
+           CASE WHEN added THEN 'a cataloguer' ELSE medline._grounds(sources) END, coalesce(neighbours, '{}'), sentence, coalesce(words, '{}'),
+           decided_at
     FROM unnest(proposals) WITH ORDINALITY p FULL JOIN unnest(CASE WHEN with_decided THEN decisions END) d USING (ui)
     LEFT JOIN unnest(explained) e USING (ui) JOIN medline._mesh m USING (ui) WHERE NOT retired ORDER BY p.ordinality, decided_at;
 END $$;
@@ -62,15 +57,6 @@ BEGIN ATOMIC
 END;
 COMMENT ON FUNCTION medline._review_sheet IS
     'A spreadsheet''s row for each undecided suggestion of these records; on request also for each decision, and each record that has nothing.';
-
-CREATE OR REPLACE FUNCTION medline._review_queue(how_many bigint) RETURNS TABLE (entry json)
-LANGUAGE sql STABLE PARALLEL SAFE
-BEGIN ATOMIC
-    SELECT json_build_object('catalogue', catalogue, 'record_id', record_id, 'title', title, 'abstract', abstract, 'headings', pending)
-    FROM medline._record r, LATERAL (SELECT json_agg(h) FROM medline._to_review(r, false, false) h) p (pending)
-    WHERE pending IS NOT NULL ORDER BY catalogue, record_id LIMIT how_many;
-END;
-COMMENT ON FUNCTION medline._review_queue IS 'The first records with undecided suggestions, each with those and their evidence.';
 
 CREATE OR REPLACE FUNCTION medline._record_meant(written_catalogue text, written_id text, written_title text,
                                                  OUT catalogue text, OUT record_id text)
