@@ -41,6 +41,8 @@ def test_training_is_kept_only_if_it_helps(trained, cli, tmp_path):
     assert "It helps, and is kept" in cli(trained, "catalogue", "train").stderr
     assert trained.catalogue.evaluate(unseen).f == 1
     assert "learned from 60 of these" in cli(trained, "catalogue", "evaluate", tmp_path / "books.mrc").stderr
+    other_field = as_file(tmp_path / "other.mrc", [marc("1", "Quinine", MEDICAL, mesh("aQuinine"))])
+    assert trained.catalogue.evaluate(other_field).f == 1
     trained.catalogue.forget_training()
     assert trained.catalogue.evaluate(unseen).f == 0
 

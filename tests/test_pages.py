@@ -42,7 +42,7 @@ def library(server, full_template, tmp_path_factory):
     books = [
         marc(
             "1",
-            f"{SCRIPT} Asthma",
+            f"{SCRIPT} Aspirin in asthma",
             MEDICAL,
             ("520", "  ", f"a{SUMMARY}"),
             subject("aAsthma", "xChemotherapy"),
@@ -259,7 +259,7 @@ def test_from_a_citation_through_its_phrase_and_heading(person, library):
         ({"data": {"abstract": "word " * 400_001}}, "too long"),
         ({"files": {"file": ("a.txt", "Aspirin and wheeze in asthma\n\nPlatelet.")}}, 'data-ui="D900011"'),
         ({"files": {"file": ("a.csv", "title\nAsthma\nMalaria\n")}}, "holds several records"),
-        ({"files": {"file": ("a.bin", b"\0\1\2" * 9)}}, "a binary file"),
+        ({"files": {"file": ("a.bin", b"PNG\r\n\0\0\0\rIHDR" * 9)}}, "a binary file"),
     ],
 )
 def test_it_says_what_is_amiss_with_a_text(library, form, said):

@@ -111,6 +111,19 @@ def test_an_error_names_its_row_and_stores_nothing(library, tmp_path, row, cause
     assert not library.sql("TABLE medline.catalogue_decision")
 
 
+def test_an_accepted_pair_is_written_beside_the_records_own(library, cli, tmp_path):
+    read(library, tmp_path, "accept,Asthma,GE,,books,=2,", f"reject,Aspirin,,,books,001,{ASPIRIN}")
+    library.catalogue.enrich(tmp_path / "books.mrc", tmp_path / "out.mrc", accepted_only=True)
+    assert [line.partition("$0")[0] for line in added(tmp_path / "out.mrc")[1]] == ["=650  \\2$aAsthma$xgenetics"]
+
+    library.catalogue.enrich(tmp_path / "books.mrc", tmp_path / "out.mrc")
+    read(library, tmp_path, f"reject,Asthma,,,books,001,{ASTHMA}")
+    assert (
+        "such as 001, already hold headings"
+        in cli(library, "catalogue", "enrich", tmp_path / "out.mrc", "--dry-run").stderr
+    )
+
+
 def test_another_work_under_an_old_id_inherits_nothing(library, cli, tmp_path):
     def import_titled(title):
         said = cli(

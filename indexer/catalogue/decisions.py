@@ -20,6 +20,7 @@ class Verdict(StrEnum):
     UNDO = "undo"
 
 
+_MOST_FAULTS = 10  # that one run names
 _YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
 _VERDICTS = (
     dict.fromkeys(["accept", "accepted", "a", "add", *_YES], Verdict.ACCEPT)
@@ -45,15 +46,16 @@ def read(database: Database, path: Path) -> tuple[int, int]:
     """It stores all of them or none. Returns the numbers accepted and rejected."""
     stated: dict[tuple[str, ...], tuple[str, _Decision]] = {}
     implied: dict[tuple[str, ...], tuple[str, _Decision]] = {}  # on headings that were typed over
-    undecided = 0
+    undecided, faults = 0, list[str]()
     with opened(path) as source, database.transaction() as connection:
         found = tables.find(
             source, lambda keys: {"decision", "recordid"} <= {*keys} and bool({"ui", "heading"} & {*keys})
         )
         if not found:
             raise InputError("a review needs the columns decision, heading and record_id")
+        connection.execute("SAVEPOINT untouched")
         for where, row in _rows(found):
-            with _naming(where):
+            with _noting(faults, where, connection):
                 if not (in_row := _decisions_in(connection, row)):
                     undecided += bool(row.get("ui"))
                     continue
@@ -63,7 +65,7 @@ def read(database: Database, path: Path) -> tuple[int, int]:
                 stated[decision[:3]] = where, _merged(first, decision, first_place)
         decisions = list((implied | stated).values())
         for where, decision in decisions:
-            with _naming(where):
+            with _noting(faults, where, connection):
                 connection.execute(
                     "CALL medline.decide(%s, %s, %s, %s, %s, %s, %s)",
                     [
@@ -74,6 +76,8 @@ def read(database: Database, path: Path) -> tuple[int, int]:
                         decision.added,
                     ],
                 )
+        if faults:
+            _refuse(faults)
     verdicts = [decision.verdict for _, decision in decisions]
     added = sum(decision.added and decision.verdict is Verdict.ACCEPT for _, decision in decisions)
     progress.log.info(
@@ -91,12 +95,20 @@ def _rows(found: list[tables.Table]) -> Iterator[tuple[str, dict[str, str]]]:
 
 
 @contextmanager
-def _naming(where: str) -> Iterator[None]:
+def _noting(faults: list[str], where: str, connection: Connection) -> Iterator[None]:
+    """Notes a row's fault and goes on, so that one run names several."""
     try:
         with clear_errors():
             yield
     except IndexerError as error:
-        raise InputError(f"{where}: {str(error).rstrip('.')}. Nothing was stored") from error
+        faults.append(f"{where}: {error}")
+        connection.execute("ROLLBACK TO untouched")
+        if len(faults) == _MOST_FAULTS:
+            _refuse(faults)
+
+
+def _refuse(faults: list[str]) -> None:
+    raise InputError("nothing was stored, because of\n" + "\n".join(faults))
 
 
 def _decisions_in(connection: Connection, row: dict[str, str]) -> list[_Decision]:

@@ -1,11 +1,12 @@
 """Writing MeSH into MARC records, with a cataloguer's restraint."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from indexer import progress
 from indexer.catalogue import marc_copy
 from indexer.catalogue.marc_copy import Entry
 from indexer.catalogue.reasons import Reasons
@@ -33,8 +34,9 @@ class Enriched:
 
 class _Offer(NamedTuple):
     headings: list[dict[str, Any]] | None
-    present: list[str] | None
+    present: list[list[str]] | None  # descriptors, each with a subheading or None
     reason: str | None
+    is_overruled: bool | None
 
 
 def enrich(
@@ -48,12 +50,13 @@ def enrich(
     if not options.accepted_only:
         database.rows("SELECT medline._current()")
     late_indexes.ensure(database, Part.TITLE_KEYS)
-    done = Enriched()
+    done, overruled = Enriched(), set[str]()
 
     def with_headings(entry: Entry, offer: _Offer) -> bytes:
+        overruled.update([entry.id] if offer.is_overruled else [])
         chosen = restrained(offer.headings or [], options)
         # The best few are chosen before those already there are taken away, so that a second run adds nothing.
-        if fields := fields_for([h for h in chosen if h.ui not in (offer.present or ())], entry.marc, options.agency):
+        if fields := fields_for(list(_missing(chosen, offer.present or [])), entry.marc, options.agency):
             content = entry.run.with_fields(fields)
             done.added += [(entry.id, str(added)) for added in fields if target is None]
             return content
@@ -64,7 +67,21 @@ def enrich(
 
     ask = partial(_offers, database, options.catalogue or source.stem, options)
     done.records, done.changed, done.damaged = marc_copy.copy(source, target, ask, with_headings)
+    if overruled:
+        progress.log.warning(
+            f"{len(overruled):,} records, such as {min(overruled)}, already hold headings that a machine added and that you have since "
+            "reviewed. Those fields stay as they are; for the result of your review, enrich a file that lacks them"
+        )
     return done
+
+
+def _missing(chosen: list[MeshField], present: list[list[str]]) -> Iterator[MeshField]:
+    """A descriptor that the record has is not added again, except with a subheading that a cataloguer accepted."""
+    for heading in chosen:
+        had = [qualifier for ui, qualifier in present if ui == heading.ui]
+        new = {ui: name for ui, name in heading.qualifiers.items() if name not in had}
+        if not had or (new and heading.is_reviewed):
+            yield heading._replace(qualifiers=new)
 
 
 def _offers(database: Database, catalogue: str, options: Enriching, batch: list[Entry]) -> list[_Offer]:

@@ -67,4 +67,4 @@ def _remarks(counts: Counter[str], unknown: Counter[str]) -> Iterable[str]:
         commonest = "; ".join(name for name, _ in unknown.most_common(_MOST_NAMED))
         yield f"{unknown.total():,} headings are left out, since MeSH does not know them, such as: {commonest}"
     if counts["learned"]:
-        yield f"`catalogue train` learned from {counts['learned']:,} of these records, which flatters the scores a little"
+        yield f"`catalogue train` learned from {counts['learned']:,} of these records, so the scores are flattered"

@@ -34,7 +34,7 @@ class Learned(NamedTuple):
 class _TrainingSet(NamedTuple):
     """A row for each candidate."""
 
-    evidence: NDArray[np.float64]
+    evidence: NDArray[np.float64]  # zeros for one on which no precedent bears
     general_scores: NDArray[np.float64]
     is_true: NDArray[np.bool]
     folds: NDArray[np.int64]
@@ -88,6 +88,7 @@ def _store_precedents(database: Database, draft: int, keys: list[tuple[str, str]
 
 def _training_set(database: Database, draft: int, keys: list[tuple[str, str]]) -> _TrainingSet:
     rows, works, wanted = [], list[int](), np.zeros(_FOLDS, np.int64)
+    no_evidence = [0] * (_PRECEDENTS.stop + sum(len(scripts.features().section(name)) for name in ("clue", "book")))
     batches = ([draft, *batch] for batch in stored.in_batches(keys))
     with progress.step("Gathering evidence", len(keys)) as advance:
         for batch in parallel.in_threads(partial(database.rows, _EVIDENCE), batches):
@@ -95,7 +96,7 @@ def _training_set(database: Database, draft: int, keys: list[tuple[str, str]]) -
                 fold = len(works) % _FOLDS
                 wanted[fold] += len(truth)
                 works.append(work)
-                rows += [(evidence, score, ui in truth, fold) for ui, score, evidence in candidates]
+                rows += [(evidence or no_evidence, score, ui in truth, fold) for ui, score, evidence in candidates]
             advance(len(works))
     if not rows:
         raise InputError("no heading can be found for any of these records, so there is nothing to learn from")
@@ -105,6 +106,8 @@ def _training_set(database: Database, draft: int, keys: list[tuple[str, str]]) -
 
 def _fitted(evidence: NDArray[np.float64], is_true: NDArray[np.bool]) -> NDArray[np.float64]:
     """A column is penalised less the more it is magnified, so a small library stays near the general ranker, and a large one need not."""
+    has_precedent = evidence.any(axis=1)
+    evidence, is_true = evidence[has_precedent], is_true[has_precedent]
     magnified = np.full(evidence.shape[1], 0.2)
     magnified[: _GENERAL_SCORE + 1], magnified[_PRECEDENTS] = 10, 2
     if is_true.all() or not is_true.any():
@@ -125,7 +128,8 @@ def _cross_validated(examples: _TrainingSet, records: int, cut_off: float) -> Le
         hits, given = (np.bincount(folds[chosen], minlength=_FOLDS)[fold] for chosen in (is_given & is_true, is_given))
         return 2 * int(hits.sum()) / max(int(given.sum() + wanted[fold].sum()), 1)
 
-    before, after = general_scores >= cut_off, log_odds >= np.log(cut_off / (1 - cut_off))
+    before = general_scores >= cut_off
+    after = np.where(evidence.any(axis=1), log_odds >= np.log(cut_off / (1 - cut_off)), before)
     better_folds = sum(f(after, fold) > f(before, fold) for fold in range(_FOLDS))
     return Learned(records, f(before), f(after), is_kept=f(after) > f(before) and 2 * better_folds > _FOLDS)
 

@@ -19,4 +19,4 @@ class Reasons:
     def lines(self) -> Iterator[str]:
         for reason, count in self.counts.most_common():
             more = f" and {count - _NAMED:,} more" if count > _NAMED else ""
-            yield f"{count:,} got no headings because {reason}: {', '.join(self._first[reason])}{more}"
+            yield f"No headings because {reason} ({count:,}): {', '.join(self._first[reason])}{more}"

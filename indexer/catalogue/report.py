@@ -7,6 +7,9 @@ from indexer.catalogue import stored
 from indexer.db.connection import Database
 
 _LARGEST_GAPS = 10
+_WITHOUT_ISSN = """
+    SELECT count(*) FROM medline.documents_under(%s) JOIN medline.document USING (pmid)
+    WHERE num_nonnulls(issn_print, issn_electronic, issn_linking) = 0"""
 
 
 class Finding(NamedTuple):
@@ -31,6 +34,13 @@ def coverage(database: Database, name: str | None, subject: str) -> Iterator[Fin
     yield Finding(
         label, "coverage", None, f"{held:,} of {total:,} stored citations on {subject} ({held / max(total, 1):.1%})"
     )
+    if without_issn := database.rows(_WITHOUT_ISSN, [subject])[0][0]:
+        yield Finding(
+            label,
+            "cannot be matched",
+            None,
+            f"{without_issn:,} of these citations have no ISSN, so no journal covers them",
+        )
     for journal, citations, covered in journals[:_LARGEST_GAPS]:
         if covered < citations:
             yield Finding(

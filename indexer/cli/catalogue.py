@@ -181,7 +181,7 @@ def update(
     show(["record_id", "finding", "detail", "outcome"], rows, layout)
     say(
         f"{done.records:,} records: {done.changed:,} {'would be' if dry_run else 'were'} changed, {done.damaged:,} are damaged; "
-        f"{sum(change.needs_person for change in done.changes):,} headings need a person"
+        f"findings that need a person: {sum(change.needs_person for change in done.changes):,}"
     )
 
 

@@ -11,6 +11,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN substring(written FROM '[12][0-9]{3}')::int;
 COMMENT ON FUNCTION medline._year_in IS 'The first year in a text such as c1998.';
 
+CREATE OR REPLACE FUNCTION medline._as_dated(written text) RETURNS text
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN written ~ '^[0-9]{5}$' THEN to_char(timestamp '1899-12-30' + written::int * interval '1 day', 'YYYY-MM-DD') ELSE written END;
+COMMENT ON FUNCTION medline._as_dated IS 'A date as it was written, unless a spreadsheet has turned it into its number of days.';
+
 CREATE OR REPLACE FUNCTION medline._month_in(written text) RETURNS smallint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN substring(written FROM '^\s*[12][0-9]{3}[-/](1[0-2]|0?[1-9])\M')::smallint;
@@ -54,8 +59,8 @@ BEGIN ATOMIC
            medline.normalize_pmid((given).pmid), medline.normalize_doi((given).doi), medline.normalize_pmcid((given).pmcid),
            ARRAY(SELECT medline.normalize_issn(one) FROM regexp_split_to_table((given).issn, '[,;|{}"()]|(?<=\w{4})\s+(?=\d{4}-)') one
                  WHERE medline.normalize_issn(one) IS NOT NULL),
-           (given).serial, medline._year_in((given).first_year), medline._year_in((given).last_year),
-           medline._month_in((given).first_year), medline._month_in((given).last_year),
+           (given).serial, medline._year_in(medline._as_dated((given).first_year)), medline._year_in(medline._as_dated((given).last_year)),
+           medline._month_in(medline._as_dated((given).first_year)), medline._month_in(medline._as_dated((given).last_year)),
            CASE WHEN (given).serial THEN medline._embargo_of((given).embargo, (given).id) END, nullif(btrim((given).coverage_depth), ''),
            (given).headings, left(nullif(btrim((given).author), ''), 300), nullif(btrim((given).journal), ''),
            medline._form_of((given).form), nullif(btrim((given).language), ''),

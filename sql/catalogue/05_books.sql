@@ -25,8 +25,8 @@ COMMENT ON FUNCTION medline._book_weights IS 'The weights of a candidate''s feat
 CREATE OR REPLACE FUNCTION medline._may_be_english(content text, language text) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
 RETURN language IS NULL OR language COLLATE "C" ~* '\men|^(und|mul|zxx|other|\W*$)'
-    OR content COLLATE "C" ~* '\m(the|of|and|for|with|from)\M' OR medline._reads_any_language();
-COMMENT ON FUNCTION medline._may_be_english IS 'False for a text of a record in another language, unless it plainly is a translation.';
+    OR content COLLATE "C" ~* '^\[|\m(the|of|and|for|with|from)\M' OR medline._reads_any_language();
+COMMENT ON FUNCTION medline._may_be_english IS 'False for a text of a record in another language, unless it plainly is a translation, or is in brackets as MEDLINE puts one.';
 
 CREATE OR REPLACE FUNCTION medline._book_of(r medline._record) RETURNS medline._book
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
@@ -125,6 +125,10 @@ DECLARE
     passage medline._passage := book.passage;
     has_summary boolean := medline._is_title_only(passage.reading) IS FALSE;
     subjects int := (SELECT count(*) FROM unnest(book.lines) WHERE source = 'subject');
+    -- Turkeys have no part in a book on Turkey.
+    namesakes text[] := ARRAY(
+        SELECT topic.ui FROM unnest((book.reading).mentions) topic JOIN unnest((book.reading).mentions) place USING (start, length)
+        WHERE topic.ui <> place.ui AND (SELECT class = 4 AND name = (book.reading).tokens[start] FROM medline._mesh WHERE ui = place.ui));
     net medline._perceptron;
     major medline._perceptron;
 BEGIN
@@ -146,7 +150,7 @@ BEGIN
             FROM named FULL JOIN modelled USING (ui),
                  LATERAL (SELECT tree_numbers, entry_terms FROM medline._mesh m
                           WHERE m.ui = coalesce(named.ui, modelled.ui) AND NOT retired AND medline._is_topic(m.ui, class) OFFSET 0) m
-            WHERE as_named IS NOT NULL OR text_score >= least_text_score
+            WHERE (as_named IS NOT NULL OR text_score >= least_text_score) AND ui <> ALL (namesakes)
         ), clear AS (
             SELECT count(*) AS clear_names, string_agg(array_to_string(tree_numbers, ' '), ' ') AS clear_places FROM candidate WHERE is_clear
         )

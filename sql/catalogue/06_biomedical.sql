@@ -3,8 +3,14 @@
 -- Narrower than the life sciences, which have chemicals and laboratory methods, and wider by patients, healing and training.
 CREATE OR REPLACE FUNCTION medline._medicine() RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
-RETURN '{A,B03,B04,C,D27.505,E01,E02,E03,E04,E06,F03,F04.754,G04,G05,G08,G09,G12,G16.762,H02,I02.358,M01.526.485,M01.643,N02}'::text[];
+RETURN ('{A,B03,B04,C,D27.505,E01,E02,E03,E04,E06,F03,F04.754,G04,G05,G08,G09,G12,G16.762,H02,I02.358,M01.526.485,M01.643,'
+    'N02,N03.349,N04.590,N05.300}')::text[];
 COMMENT ON FUNCTION medline._medicine IS 'The branches of MeSH that are medicine proper.';
+
+CREATE OR REPLACE FUNCTION medline._says_medical(lines text[]) RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN array_to_string(lines, ' ') COLLATE "C" ~* '\m(medical|health care|public health|clinical)\M' IS TRUE;
+COMMENT ON FUNCTION medline._says_medical IS 'Whether a line has one of the words that place a work in medicine, and name no descriptor there.';
 
 CREATE OR REPLACE FUNCTION medline._is_classed(r medline._record) RETURNS boolean
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
@@ -19,7 +25,7 @@ DECLARE
     is_classed boolean := medline._is_classed(r);  -- in a neighbouring field, which calls for more
     branches text[] := medline._medicine() || CASE WHEN NOT is_classed THEN medline._life_sciences() END;
 BEGIN
-    RETURN book.summary IS NOT NULL AND NOT is_classed OR EXISTS (
+    RETURN book.summary IS NOT NULL AND NOT is_classed OR medline._says_medical(r.title || r.subjects) OR EXISTS (
         SELECT FROM unnest((book.reading).mentions) mention,
             LATERAL (SELECT tree_numbers FROM medline._mesh WHERE ui = mention.ui OFFSET 0) m
         WHERE longest AND (tree_numbers = '{}' OR EXISTS (
@@ -68,7 +74,8 @@ DECLARE
     diseases_and_specialties CONSTANT text[] := '{C,F03,H02.403}';
 BEGIN
     -- A cataloguer who gave it such a subject has said as much as a class number would.
-    RETURN EXISTS (SELECT FROM unnest(candidates), unnest(tree_numbers) number
+    RETURN medline._says_medical(r.subjects)
+        OR EXISTS (SELECT FROM unnest(candidates), unnest(tree_numbers) number
                    WHERE 'subject' = ANY (sources) AND score >= medline._book_cut_off() AND number ^@ ANY (diseases_and_specialties))
         OR medline._logistic(medline._biomedical_weights(), medline._biomedical_evidence(model, r, book, candidates)) >= 0.5;
 END $$;

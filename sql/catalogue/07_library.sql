@@ -58,9 +58,10 @@ BEGIN
         )
         SELECT ROW(ui, score, text_score, CASE WHEN best_share >= least_share THEN sources || '{library}' ELSE sources END, tree_numbers,
                    ARRAY[1, (score IS NULL)::int, coalesce(-(medline._book_weights() <#> evidence), 0)]::vector
-                   || coalesce(as_voted, {{ defaults precedent }}) || coalesce(evidence, no_evidence))::medline._candidate
+                   || as_voted || coalesce(evidence, no_evidence))::medline._candidate
         FROM unnest(candidates) c FULL JOIN voted USING (ui)
         WHERE c.ui IS NOT NULL OR best_share >= least_share AND (SELECT NOT retired FROM medline._mesh m WHERE m.ui = voted.ui));
 END $$;
 COMMENT ON FUNCTION medline._with_precedents IS
-    'Candidates with those that precedents add. Their features now begin with 1, whether they are new, and the log-odds of their score.';
+    'Candidates with those that precedents add. Their features now begin with 1, whether they are new, and the log-odds of their score. '
+    'One on which no precedent bears has none, and keeps its score: a library of one specialty says nothing of other books.';

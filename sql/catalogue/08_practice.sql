@@ -70,13 +70,19 @@ BEGIN
                        SELECT string_agg(CASE source WHEN 'subject' THEN substr(content, nullif(strpos(content, '--'), 0)) ELSE content END, ' ')
                        FROM mention WHERE ui = t.ui AND (source = 'subject' OR source = 'title' AND ui = best.ui)), medline._aspects()) AS aspects
             FROM unnest(topics) t, LATERAL (SELECT name, qualifiers FROM medline._mesh WHERE ui = t.ui OFFSET 0) m
+            -- Beside a surer and narrower topic, a broad one must be named in its own right.
+            WHERE t.sources && '{subject,title,library}' OR NOT EXISTS (
+                SELECT FROM unnest(topics) surer, unnest(surer.tree_numbers) below, unnest(t.tree_numbers) above
+                WHERE surer.score > t.score AND below ^@ (above || '.'))
         ), companion AS (
             (SELECT unnest(medline._worded(content, medline._groups())) COLLATE "C" AS ui FROM unnest(book.lines) WHERE source IN ('title', 'subject')
              EXCEPT SELECT unnest(medline._worded(name, medline._groups())) FROM topic)
             UNION
-            SELECT ui FROM mention
-            WHERE (source = 'subject' AND content LIKE '%--%' OR source = 'title' AND preceding = 'IN')
-              AND (SELECT class = 4 FROM medline._mesh WHERE ui = mention.ui)
+            -- Subjects tell Georgia the country from Georgia the state, so a title counts only without them.
+            (SELECT ui FROM mention
+             WHERE (source = 'subject' AND content LIKE '%--%' OR source = 'title' AND preceding = 'IN')
+               AND (SELECT class = 4 FROM medline._mesh WHERE ui = mention.ui)
+             ORDER BY source FETCH FIRST ROW WITH TIES)
         )
         SELECT ROW(ui, score, ui = best.ui,
                    ARRAY(SELECT aspect FROM unnest(aspects) aspect

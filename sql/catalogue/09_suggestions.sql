@@ -79,7 +79,7 @@ BEGIN
         is_biomedical := CASE WHEN is_biomedical THEN true ELSE medline._seems_biomedical(model, r, book, candidates) END;
     END IF;
     IF is_biomedical IS NOT TRUE THEN
-        reason := coalesce(book.note, 'it does not seem to be biomedical');
+        reason := coalesce(CASE WHEN r.subjects IS NULL THEN book.note END, 'it does not seem to be biomedical');
         RETURN;
     ELSIF medline._is_article(r) THEN
         proposals := medline._article_proposals(model, r, min_score);
@@ -90,15 +90,15 @@ BEGIN
             candidates := medline._with_precedents(library.id, r, book, candidates);
         END IF;
         candidates := ARRAY(
-            SELECT ROW(ui, score, text_score, sources, NULL, NULL)::medline._candidate
+            SELECT ROW(ui, score, text_score, sources, tree_numbers, NULL)::medline._candidate
             FROM (SELECT *, row_number() OVER (ORDER BY score DESC, ui) AS place
-                  FROM (SELECT ui, coalesce(medline._logistic(library.weights, evidence), score) AS score, text_score, sources
+                  FROM (SELECT ui, coalesce(medline._logistic(library.weights, evidence), score) AS score, text_score, sources, tree_numbers
                         FROM unnest(candidates)) scored) ranked
             WHERE score >= coalesce(min_score, CASE place WHEN 1 THEN least_for_best ELSE medline._book_cut_off() END)
             ORDER BY place LIMIT most_topics);
         proposals := CASE WHEN cardinality(candidates) > 0 THEN medline._proposals(book, candidates) ELSE '{}' END;
     END IF;
     suggestions := to_jsonb(proposals);
-    reason := CASE WHEN suggestions = '[]' THEN coalesce(book.note, 'no heading is likely enough') END;
+    reason := CASE WHEN suggestions = '[]' THEN coalesce(CASE WHEN num_nonnulls(r.subjects, r.biomedical) = 0 THEN book.note END, 'no heading is likely enough') END;
 END $$;
 COMMENT ON FUNCTION medline._suggest_for IS 'Suggestions for a record, best first, or the reason why it gets none.';

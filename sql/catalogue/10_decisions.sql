@@ -53,9 +53,10 @@ DECLARE
 BEGIN
     RETURN coalesce(
         (SELECT min(ui) FROM medline._mesh WHERE kind = 'qualifier' AND wanted IN (lower(name COLLATE "C"), lower(ui))),
+        (SELECT ui FROM medline._subheading JOIN medline._mesh USING (ui) WHERE abbreviation = wanted),
         (SELECT min(ui) FROM medline.mesh_change WHERE kind = 'qualifier' AND lower(old_name COLLATE "C") = wanted));
 END $$;
-COMMENT ON FUNCTION medline._qualifier_named IS 'The subheading with this UI, name or former name, or NULL.';
+COMMENT ON FUNCTION medline._qualifier_named IS 'The subheading with this UI, name, abbreviation or former name, or NULL.';
 
 CREATE OR REPLACE FUNCTION medline._allowed_qualifiers(descriptor text, written text[]) RETURNS text[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$

@@ -35,7 +35,7 @@ COMMENT ON FUNCTION medline._unstored_record IS 'A record of a file as it would 
 
 CREATE OR REPLACE FUNCTION medline._enrichment(
     catalogue text, given medline._given_record, min_score real, is_medical boolean, with_catalogued boolean, accepted_only boolean,
-    OUT headings json, OUT present text[], OUT reason text)
+    OUT headings json, OUT present json, OUT reason text, OUT is_overruled boolean)
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 15000 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     r medline._record := medline._unstored_record(catalogue, given);
@@ -50,8 +50,11 @@ BEGIN
     END IF;
     IF r.suggestions <> '[]' OR r.pmid IS NOT NULL OR EXISTS (SELECT FROM medline._decision WHERE record_id = r.record_id) THEN
         headings := (SELECT json_agg(h) FROM medline._offered_headings(r, with_suggestions => reason IS NULL) h);
-        present := ARRAY(SELECT coalesce(ui, medline._descriptor_named(name)) FROM jsonb_to_recordset(r.headings) AS h (ui text, name text));
+        SELECT json_agg(ARRAY[descriptor, lower(qualifiers ->> 0)]), bool_or(machine AND descriptor IN (SELECT ui FROM medline._decisions(r)))
+        INTO present, is_overruled
+        FROM jsonb_to_recordset(r.headings) AS h (ui text, name text, qualifiers jsonb, machine boolean),
+             coalesce(h.ui, medline._descriptor_named(name)) descriptor;
     END IF;
     reason := coalesce(reason, r.reason, CASE WHEN headings IS NULL THEN 'all its headings were rejected' END);
 END $$;
-COMMENT ON FUNCTION medline._enrichment IS 'The headings on offer for a record, those that it has, and why there may be none.';
+COMMENT ON FUNCTION medline._enrichment IS 'The headings on offer for a record, the pairs that it has, why there may be none, and whether it holds unreviewed ones that were since decided.';

@@ -5,7 +5,8 @@ RETURNS TABLE (catalogue text, finding text, record_id text, detail text)
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     WITH record AS NOT MATERIALIZED (
-        SELECT catalogue, record_id, headings, suggestions, candidates, serial, coverage_depth FROM medline._record WHERE catalogue = ANY (catalogues)
+        SELECT catalogue, record_id, headings, suggestions, candidates, serial, coverage_depth, issns, first_year, last_year
+        FROM medline._record WHERE catalogue = ANY (catalogues)
     ), written AS MATERIALIZED (
         SELECT DISTINCT catalogue, record_id, heading - 'major' - 'machine' AS heading, heading ? 'machine' AS is_machine_made
         FROM record, jsonb_array_elements(headings) heading
@@ -29,13 +30,17 @@ BEGIN ATOMIC
     UNION ALL
     SELECT DISTINCT catalogue, finding, record_id, detail FROM written JOIN checked USING (heading), unnest(findings)
     UNION ALL
-    SELECT catalogue, 'no headings', record_id, reason FROM medline.catalogue_without_headings WHERE catalogue = ANY (catalogues)
+    SELECT catalogue, 'no headings', record_id, reason
+    FROM medline.catalogue_without_headings JOIN record USING (catalogue, record_id) WHERE NOT serial
     UNION ALL
     SELECT catalogue, 'decisions set aside', record_id, format('%s, made on "%s"', count(*), title)
     FROM medline.catalogue_decision WHERE set_aside AND catalogue = ANY (catalogues) GROUP BY catalogue, record_id, title
     UNION ALL
     SELECT catalogue, 'not full text', record_id, format('its depth of coverage is "%s", so it links to no citation', coverage_depth)
     FROM record WHERE serial AND NOT medline._is_full_text(coverage_depth)
+    UNION ALL
+    SELECT catalogue, 'covers nothing', record_id, CASE WHEN issns = '{}' THEN 'it has no ISSN' ELSE 'its coverage ends before it begins' END
+    FROM record WHERE serial AND (issns = '{}' OR first_year > last_year)
     UNION ALL
     SELECT catalogue, 'retracted', record_id, format('PMID %s: %s', pmid, title)
     FROM medline.catalogue_link JOIN medline.document USING (pmid) WHERE retracted AND catalogue = ANY (catalogues)

@@ -46,6 +46,9 @@ def described(record: pymarc.Record) -> Record:
     identifiers = " ".join(labelled + values("035", "a") + values("856", "u"))
     serial = record.leader[7] in "si"
     title = " ".join(dict.fromkeys(values("245", "abnp"))).rstrip(" /:;,")
+    translated = [
+        f"[{' '.join(f.get_subfields('a', 'b'))}]" for f in fields.tagged("242") if f.get("y", "eng") == "eng"
+    ]
     return Record(
         id=fields.control("001").strip() or None,
         title=title or None,
@@ -61,7 +64,7 @@ def described(record: pymarc.Record) -> Record:
         journal=next(iter(values("773", "t")), None),
         form=_form(str(record.leader), fixed, has_host="773" in record and bool(values("773", "gx"))),
         language=fixed[35:38].strip() or None,
-        other_titles=_lines(values("242 246 240 130", "ab") + values("765 767", "t") + title.split(" = ")[1:]),
+        other_titles=_lines(translated + values("246 240 130", "ab") + values("765 767", "t") + title.split(" = ")[1:]),
         series=_lines(values("440 490 830", "a")),
         subjects=_lines(_subjects(fields)),
         class_numbers=_lines(values("060 096 050 090 055 082 092", "a")),
