@@ -22,6 +22,7 @@ PARTS = [
     "catalogue",
     "books",
     "search",
+    "pages",
     "service",
     "cluster",
     "scale",

@@ -112,7 +112,7 @@ def restrained(headings: list[dict[str, Any]], options: Enriching) -> list[MeshF
             h["class"],
             h["major"],
             dict(list((h["qualifiers"] or {}).items())[: None if h["accepted"] else _MOST_QUALIFIERS]),
-            h["score"],
+            None if h["accepted"] else h["score"],
             is_reviewed=bool(h["accepted"]),
             is_by_machine=h["source"] != "cataloguer",
         )

@@ -31,23 +31,29 @@ COMMENT ON FUNCTION medline._editable IS 'The scope notes of these descriptors, 
 CREATE OR REPLACE FUNCTION medline._tree_around(heading text) RETURNS TABLE (place text, tree_number text, ui text, name text)
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
-    SELECT own.tree_number, other.tree_number, other.ui, name
-    FROM medline.descriptor_tree own
-    JOIN medline.descriptor_tree other
-      ON own.tree_number ^@ other.tree_number OR own.tree_number = left(other.tree_number, -length('.000'))
-    JOIN medline.descriptor d ON d.ui = other.ui
-    WHERE own.ui = heading ORDER BY own.tree_number, length(other.tree_number), name;
+    SELECT own, other, ui, name
+    FROM (SELECT unnest(tree_numbers) FROM medline._mesh WHERE ui = heading AND NOT retired) places (own),
+         LATERAL (SELECT ui, name, unnest(tree_numbers) AS other FROM medline._mesh
+                  WHERE ui = ANY ((SELECT medline._below(ARRAY[split_part(own, '.', 1)]))::text[]) OFFSET 0) in_branch
+    WHERE own ^@ other OR own = left(other, -length('.000')) ORDER BY own, length(other), name;
 END;
 COMMENT ON FUNCTION medline._tree_around IS 'For each place of a descriptor in the tree: its ancestors, itself and its children.';
 
 CREATE OR REPLACE FUNCTION medline._completions(typed text, how_many int) RETURNS TABLE (ui text, name text)
-LANGUAGE sql STABLE
-BEGIN ATOMIC
-    WITH found AS (
-        SELECT ui, name, score FROM medline.find_descriptors(typed)
-        UNION ALL  -- a name that begins so ranks just below an exact match
-        SELECT ui, name, 0.9 FROM medline.descriptor WHERE NOT retired AND starts_with(lower(name), lower(typed))
-    )
-    SELECT ui, name FROM found GROUP BY ui, name ORDER BY max(score) DESC, length(name), name LIMIT how_many;
-END;
-COMMENT ON FUNCTION medline._completions IS 'Descriptors for what is being typed.';
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_custom_plan AS $$
+#variable_conflict use_column
+DECLARE
+    wanted text COLLATE "C" := lower(btrim(left(typed, 300)) COLLATE "C");
+    starts text[] := ARRAY(SELECT '\m' || unnest(medline._split(medline._us_text(wanted))));
+    likely tsquery := (SELECT string_agg(quote_literal('<' || left(word, 3)) || ':*', ' & ')
+                       FROM unnest(medline._words(wanted)) word WHERE word COLLATE "C" >= 'a');
+BEGIN
+    RETURN QUERY
+    SELECT ui COLLATE "default", name FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
+    WHERE s.stubs @@ likely AND NOT retired AND term COLLATE "C" ~* ALL (starts) GROUP BY ui, name
+    ORDER BY bool_or(lower(term COLLATE "C") = wanted) DESC, lower(name COLLATE "C") ^@ wanted DESC, min(length(term)), name LIMIT how_many;
+    IF NOT FOUND THEN  -- it may be misspelt, or a UI
+        RETURN QUERY SELECT ui, name FROM medline.find_descriptors(typed, how_many);
+    END IF;
+END $$;
+COMMENT ON FUNCTION medline._completions IS 'Descriptors with a name whose words begin as those that are being typed.';

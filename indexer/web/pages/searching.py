@@ -27,6 +27,7 @@ TYPES = (
 )
 _PLACE = re.compile(r"\((?:line (\d+))?(?:, )?(?:character (\d+))?\)(?<!\(\))")
 _PLAIN_WORDS = re.compile(r"[^][()#*\n]{3,80}")  # which may be meant for a heading
+_HEADING_NAMED = "SELECT ui, name FROM medline.descriptor WHERE ui = (SELECT medline._descriptor_named(%s))"
 _OF_THE_QUERY = "22", "54", "P0002", "55000"  # SQLSTATEs: bad, too large, naming nothing, or needing a model
 
 
@@ -94,13 +95,14 @@ def _results(index: Index, asked: Asked) -> dict[str, Any]:
         "SELECT * FROM medline._page_of_hits(%s, %s, %s, %s, %s)",
         [search.query, asked.suggested, asked.sort, (asked.page - 1) * PAGE_SIZE, PAGE_SIZE],
     )
-    is_plain = asked.page == 1 and _PLAIN_WORDS.fullmatch(asked.q)
+    # Headings that are only alike take long to find for a common word, and then nobody needs them.
+    named = _HEADING_NAMED if total else "SELECT * FROM medline.find_descriptors(%s, 5)"
     return {
         "paging": Paging(asked.page, total),
         "documents": [found | {"by_suggestion": found["pmid"] in by_suggestion} for found in listed(index, pmids)],
         "query": search.query,
         "lines": search.explain(),
-        "headings": records(index, "SELECT * FROM medline.find_descriptors(%s, 5)", [asked.q]) if is_plain else [],
+        "headings": records(index, named, [asked.q]) if _PLAIN_WORDS.fullmatch(asked.q) else [],
     }
 
 

@@ -40,7 +40,7 @@ class Ticked(BaseModel):
 
 class Choice(BaseModel):
     headings: list[Ticked] = Field(max_length=500)
-    operator: Literal["AND", "OR"]
+    wanted: Literal["all", "major", "any"]  # of the headings, in the citations that the query finds
 
 
 @router.get("/")
@@ -123,7 +123,11 @@ def copies(choice: Choice, index: Reader) -> dict[str, str]:
                 ticked.ui, name, mesh_class, ticked.major, qualifiers, ticked.score, is_by_machine=bool(ticked.score)
             )
         )
-    return {"marc": mnemonic.lines_of(fields_for(fields)), "query": f" {choice.operator} ".join(map(_clause, fields))}
+    clauses = [_clause(field) for field in fields if field.major or choice.wanted != "major"]
+    return {
+        "marc": mnemonic.lines_of(fields_for(fields)),
+        "query": (" OR " if choice.wanted == "any" else " AND ").join(clauses),
+    }
 
 
 def _clause(field: MeshField) -> str:

@@ -4,7 +4,7 @@ import { showEvidence } from "./evidence.js";
 import { enableLookup, fieldOf } from "./headings.js";
 import { ask, fragment } from "./requests.js";
 
-const [form, list, copies, operator] = ["text", "headings", "copies", "operator"].map((id) => document.getElementById(id));
+const [form, list, copies, wanted] = ["text", "headings", "copies", "wanted"].map((id) => document.getElementById(id));
 let latest; // the request whose answer is to be shown
 
 function say(message) {
@@ -16,7 +16,7 @@ async function renewCopies() {
     ...fieldOf(row),
     score: Number(row.dataset.score) || null,
   }));
-  const request = ask("/copies", { body: { headings, operator: operator.value } })
+  const request = ask("/copies", { body: { headings, wanted: wanted.value } })
     .then((response) => response.json())
     .catch((error) => ({ marc: "", query: "", problem: `Nothing to copy: ${error.message}` }));
   latest = request;
@@ -56,7 +56,7 @@ form.addEventListener("submit", () => (form.querySelector("output").textContent 
 addEventListener("pagehide", () => (form.querySelector("output").textContent = ""));
 
 if (list) {
-  for (const part of [list, operator]) part.addEventListener("change", renewCopies);
+  for (const part of [list, wanted]) part.addEventListener("change", renewCopies);
   for (const details of list.querySelectorAll(".why")) details.addEventListener("toggle", showEvidence);
   for (const button of copies.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button.dataset.copy));
   enableLookup(document.querySelector(".lookup"), add);
