@@ -5,7 +5,8 @@ from axe_playwright_python.sync_playwright import Axe
 _MOST_TABS = 400
 _IS_UNCOVERED = """element => {
     const box = element.getClientRects()[0];
-    const top = document.elementFromPoint(box.x + Math.min(box.width, 20) / 2, Math.min(Math.max(box.y + box.height / 2, 1), innerHeight - 1));
+    const middle = Math.min(Math.max(box.y + box.height / 2, 1), innerHeight - 1);
+    const top = document.elementFromPoint(box.x + Math.min(box.width, 20) / 2, middle);
     return element.contains(top) || element.closest("label")?.contains(top);
 }"""
 # How many presses of Tab lead from the focus to an element; of Shift+Tab if negative. Counting spares a question after each.

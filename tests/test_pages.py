@@ -125,6 +125,8 @@ def test_suggest_edit_and_copy(person, library):
     person.follow("Run it here")
     assert hits
     expect(page.locator("#hits")).to_contain_text(f"{hits} citations")
+    page.go_back()
+    expect(page.locator("#marc")).to_have_text(copied)
 
 
 def test_review(person, library):
@@ -160,7 +162,7 @@ def test_review(person, library):
     expect(aspirin).to_contain_text("Not saved: someone else has just accepted it")
     person.press("Reject", aspirin)
     expect(aspirin).to_contain_text("Rejected")
-    person.write(first.get_by_label("Add a heading"), "quinine")
+    person.write(first.get_by_label("Add a heading"), "quinine/tu")
     person.press("Add", first)
     expect(row(first, "Quinine")).to_contain_text("Accepted")
     expect(page.locator(".tabs")).to_contain_text(re.compile(r"Left 11\s+Done 1"))
@@ -173,7 +175,8 @@ def test_review(person, library):
         page.keyboard.down("a")
     page.keyboard.up("a")
     expect(page.locator("#decided")).to_have_text("2")
-    page.keyboard.press("Control+z")
+    for key in "r", "Control+z", "Control+z":  # faster than they are saved
+        page.keyboard.press(key)
     expect(page.locator("#decided")).to_have_text("1")
     person.follow("Next records")
     expect(page.locator(".record small.name")).to_have_text([re.compile("Record 11"), re.compile("Record 12")])
@@ -185,7 +188,10 @@ def test_review(person, library):
     person.press("Undo", aspirin)
     expect(page.locator("#decided")).to_have_text("0")
     decisions = "SELECT record_id, name, qualifiers, added FROM medline.catalogue_decision JOIN medline.descriptor USING (ui) ORDER BY 2"
-    assert index.sql(decisions) == [("1", "Asthma", ["drug therapy", "genetics"], False), ("1", "Quinine", [], True)]
+    assert index.sql(decisions) == [
+        ("1", "Asthma", ["drug therapy", "genetics"], False),
+        ("1", "Quinine", ["therapeutic use"], True),
+    ]
 
 
 def test_search(person, library):
@@ -270,3 +276,8 @@ def test_it_says_what_is_amiss_with_a_text(library, form, said):
 def test_a_bad_address_gets_plain_words(library, address):
     response = httpx.get(library[1] + address, headers={"Accept": "text/html"}, trust_env=False)
     assert (response.status_code, "There is no page at this address" in response.text) == (404, True)
+
+
+def test_each_pasted_line_is_a_query(library):
+    page = httpx.get(f"{library[1]}/search", params={"q": "asthma[mh]\r\nmalaria[mh]"}, trust_env=False).text
+    assert "No later line uses #1" in page

@@ -9,7 +9,7 @@ COMMENT ON FUNCTION medline._medicine IS 'The branches of MeSH that are medicine
 
 CREATE OR REPLACE FUNCTION medline._says_medical(lines text[]) RETURNS boolean
 LANGUAGE sql STABLE PARALLEL SAFE
-RETURN array_to_string(lines, ' ') COLLATE "C" ~* '\m(medical|health care|public health|clinical)\M' IS TRUE;
+RETURN array_to_string(lines, ' ') COLLATE "C" ~* '\m(medical|nursing|health care|public health|clinical)\M' IS TRUE;
 COMMENT ON FUNCTION medline._says_medical IS 'Whether a line has one of the words that place a work in medicine, and name no descriptor there.';
 
 CREATE OR REPLACE FUNCTION medline._is_classed(r medline._record) RETURNS boolean

@@ -49,7 +49,7 @@ def review(
     shown = list(
         parallel.in_threads(partial(_record, index, catalogue), [record_id for (record_id,) in ids[:_RECORDS]])
     )
-    return page(
+    response = page(
         request,
         "review",
         catalogues=catalogues,
@@ -60,6 +60,8 @@ def review(
         is_first=not after,
         next_after=shown[-1]["record_id"] if ids[_RECORDS:] else None,
     )
+    response.headers["Cache-Control"] = "no-store"  # or Back would show decided headings as undecided
+    return response
 
 
 @router.get("/review/record")

@@ -85,7 +85,9 @@ def long_search(request: Request, index: Reader, asked: Annotated[Asked, Form()]
 
 
 def _search(index: Index, asked: Asked) -> Search:
-    whole = index.search(asked.q, asked.suggested)
+    # As in a file, each line is a query of its own.
+    [[query]] = index.sql("SELECT medline._labelled(%s)", [asked.q]) if "\n" in asked.q.strip() else [[asked.q]]
+    whole = index.search(query, asked.suggested)
     return whole.narrowed(" AND ".join(filters)) if (filters := asked.filters()) else whole
 
 

@@ -27,7 +27,7 @@ router = APIRouter()
 _LEAST_BIOMEDICAL = 0.3  # as assess_text says
 _PUBLICATION_TYPE = 2  # a class of descriptors
 _TICKED = """
-    SELECT name, class, uis, medline._qualifier_names(uis) FROM medline.descriptor, medline._allowed_qualifiers(ui, %s) uis
+    SELECT ui, name, class, uis, medline._qualifier_names(uis) FROM medline.descriptor, medline._allowed_qualifiers(ui, %s) uis
     WHERE ui = (SELECT medline._descriptor_ui(%s))"""
 
 
@@ -74,6 +74,7 @@ def suggest(
         request,
         "suggest",
         text=Text(*as_read),
+        file_name=file and file.filename,
         answer=answer,
         headings=editable(index, headings),
         neighbours=listed(index, {pmid for heading in answer.headings for pmid in heading.neighbours or ()}),
@@ -107,8 +108,12 @@ def _require_readable(text: Text) -> None:
 
 @router.get("/added-heading")
 def added_heading(request: Request, index: Reader, name: Storable) -> Response:
-    [[ui]] = index.sql("SELECT medline._descriptor_ui(%s)", [name])
-    [heading] = editable(index, [{"ui": ui, "qualifiers": [], "is_ticked": True}])
+    """A slash comes before each subheading, unless it is part of a name."""
+    descriptor, *qualifiers = (
+        [name] if index.sql("SELECT medline._descriptor_named(%s)", [name])[0][0] else name.split("/")
+    )
+    [[ui, _, _, _, names]] = index.sql(_TICKED, [qualifiers, descriptor])
+    [heading] = editable(index, [{"ui": ui, "qualifiers": names, "is_ticked": True}])
     return page(request, "parts/ticked_heading", h=heading)
 
 
@@ -116,12 +121,10 @@ def added_heading(request: Request, index: Reader, name: Storable) -> Response:
 def copies(choice: Choice, index: Reader) -> dict[str, str]:
     fields = []
     for ticked in choice.headings:
-        [[name, mesh_class, uis, names]] = index.sql(_TICKED, [ticked.qualifiers, ticked.ui])
+        [[ui, name, mesh_class, uis, names]] = index.sql(_TICKED, [ticked.qualifiers, ticked.ui])
         qualifiers = dict(zip(uis, names, strict=True))
         fields.append(
-            MeshField(
-                ticked.ui, name, mesh_class, ticked.major, qualifiers, ticked.score, is_by_machine=bool(ticked.score)
-            )
+            MeshField(ui, name, mesh_class, ticked.major, qualifiers, ticked.score, is_by_machine=bool(ticked.score))
         )
     clauses = [_clause(field) for field in fields if field.major or choice.wanted != "major"]
     return {

@@ -12,11 +12,14 @@ export function fieldOf(row) {
   };
 }
 
-document.addEventListener("change", ({ target }) => {
-  if (target.name !== "qualifier") return;
-  const row = target.closest(".heading");
-  row.querySelector(".chosen").textContent = fieldOf(row).qualifiers.join(", ") || "none";
-});
+// Ticks these subheadings too, and lists all that are ticked.
+export function withQualifiers(row, qualifiers = []) {
+  for (const box of row.querySelectorAll("[name=qualifier]")) box.checked ||= qualifiers.includes(box.value);
+  row.querySelector(".chosen")?.replaceChildren(fieldOf(row).qualifiers.join(", ") || "none");
+  return row;
+}
+
+document.addEventListener("change", ({ target }) => target.name === "qualifier" && withQualifiers(target.closest(".heading")));
 
 function choice({ name }) {
   const item = document.createElement("li");

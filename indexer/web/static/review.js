@@ -1,6 +1,6 @@
 // Saves decisions one after another, and shows each as the service then has it.
 
-import { enableLookup, fieldOf } from "./headings.js";
+import { enableLookup, fieldOf, withQualifiers } from "./headings.js";
 import { ask, fragment } from "./requests.js";
 import { signOut } from "./sign_in.js";
 
@@ -62,6 +62,7 @@ async function refresh(record, ui) {
 function decide(row, verdict) {
   const record = row.closest(".record");
   const field = fieldOf(row);
+  if (verdict !== "undo") decided.push([record, field.ui]);
   inTurn(async () => {
     const replaces = (rowOf(record, field.ui) ?? row).dataset.decidedAt || null;
     try {
@@ -70,7 +71,6 @@ function decide(row, verdict) {
       if (error.status === CONFLICT) await refresh(record, field.ui).catch(() => {});
       return markUnsaved(rowOf(record, field.ui) ?? record, `Not saved: ${error.message}.`);
     }
-    if (verdict !== "undo") decided.push([record, field.ui]);
     await refresh(record, field.ui).catch(() => markUnsaved(rowOf(record, field.ui), "Saved. Reload the page to see it."));
   });
 }
@@ -81,10 +81,11 @@ function markUnsaved(row, message) {
 }
 
 async function add(record, name) {
-  const { ui } = (await fragment("/added-heading", { name })).dataset;
-  if (rowOf(record, ui)) return decide(rowOf(record, ui), "accept");
+  const { ui, qualifiers } = fieldOf(await fragment("/added-heading", { name }));
+  const listed = rowOf(record, ui);
+  if (listed) return decide(withQualifiers(listed, qualifiers), "accept");
   await inTurn(async () => {
-    await save(record, { ui, accepted: true, major: false, added: true, replaces: null });
+    await save(record, { ui, qualifiers, accepted: true, major: false, added: true, replaces: null });
     decided.push([record, ui]);
     await refresh(record, ui);
   });
@@ -113,9 +114,11 @@ function onKey(event) {
     if (key !== "z" || event.repeat || !decided.length) return;
     const last = rowOf(...decided.pop());
     last?.focus();
-    if (last?.dataset.decision) decide(last, "undo");
+    if (last) decide(last, "undo");
   } else if (row && key in STEP_KEYS) {
     move(row, STEP_KEYS[key]);
+  } else if (key === "j") {
+    [...document.querySelectorAll(".heading")].find((one) => one.checkVisibility() && !one.dataset.decision)?.focus();
   } else if (row && key in DECISION_KEYS) {
     if (event.repeat) return; // a key that is held down decides once
     decide(row, DECISION_KEYS[key]);
@@ -141,4 +144,5 @@ for (const record of document.querySelectorAll(".record")) {
   });
 }
 document.addEventListener("keydown", onKey);
-addEventListener("beforeunload", (event) => unsent && event.preventDefault());
+addEventListener("beforeunload", (event) => (unsent || document.querySelector(".unsaved")) && event.preventDefault());
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // decisions may have changed since

@@ -1,7 +1,7 @@
 // Keeps the copies in step with the ticks.
 
 import { showEvidence } from "./evidence.js";
-import { enableLookup, fieldOf } from "./headings.js";
+import { enableLookup, fieldOf, withQualifiers } from "./headings.js";
 import { ask, fragment } from "./requests.js";
 
 const [form, list, copies, wanted] = ["text", "headings", "copies", "wanted"].map((id) => document.getElementById(id));
@@ -16,6 +16,7 @@ async function renewCopies() {
     ...fieldOf(row),
     score: Number(row.dataset.score) || null,
   }));
+  history.replaceState({ added: headings.filter(({ score }) => !score) }, "");
   const request = ask("/copies", { body: { headings, wanted: wanted.value } })
     .then((response) => response.json())
     .catch((error) => ({ marc: "", query: "", problem: `Nothing to copy: ${error.message}` }));
@@ -28,10 +29,24 @@ async function renewCopies() {
   say(problem ?? (headings.length ? "" : "No heading is ticked."));
 }
 
+async function listed(name) {
+  const fresh = await fragment("/added-heading", { name });
+  const row = list.querySelector(`[data-ui="${CSS.escape(fresh.dataset.ui)}"]`) ?? list.appendChild(fresh);
+  row.querySelector("[name=ticked]").checked = true;
+  return withQualifiers(row, fieldOf(fresh).qualifiers);
+}
+
 async function add(name) {
-  const row = await fragment("/added-heading", { name });
-  const listed = list.querySelector(`[data-ui="${CSS.escape(row.dataset.ui)}"]`) ?? list.appendChild(row);
-  listed.querySelector("[name=ticked]").checked = true;
+  await listed(name);
+  await renewCopies();
+}
+
+// After Back, a browser puts back the ticks, but not the rows that were added.
+async function restore() {
+  for (const { ui, major, qualifiers } of history.state?.added ?? []) {
+    withQualifiers(await listed(ui), qualifiers).querySelector("[name=major]").checked = major;
+  }
+  for (const row of list.children) withQualifiers(row);
   await renewCopies();
 }
 
@@ -60,5 +75,5 @@ if (list) {
   for (const details of list.querySelectorAll(".why")) details.addEventListener("toggle", showEvidence);
   for (const button of copies.querySelectorAll("[data-copy]")) button.addEventListener("click", () => copy(button.dataset.copy));
   enableLookup(document.querySelector(".lookup"), add);
-  addEventListener("pageshow", renewCopies); // by then a browser has put back the ticks of an earlier visit
+  addEventListener("pageshow", () => setTimeout(restore));
 }
