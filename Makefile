@@ -12,7 +12,7 @@ install: .venv/documents,plots.installed
 	@echo "Now put the command on your path: . $(BIN)/activate"
 
 test: .venv/dev.installed
-	$(BIN)/pytest --numprocesses=2 --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=3 --dist=loadfile $(ARGS)
 
 crashes: .venv/dev.installed
 	$(BIN)/pytest tests/test_crashes.py --crashes=32

@@ -23,7 +23,7 @@ ROUTINES = """
                pg_get_function_result(p.oid), 'CALL it'),
            obj_description(p.oid, 'pg_proc')
     FROM pg_proc p JOIN pg_type t ON t.oid = prorettype
-    WHERE pronamespace = 'medline'::regnamespace AND NOT proname ^@ '_' ORDER BY proname, p.oid"""
+    WHERE pronamespace = 'medline'::regnamespace AND NOT proname ^@ '_' ORDER BY proname, pg_get_function_arguments(p.oid) COLLATE \"C\""""
 
 
 def page(index: Index) -> str:

@@ -7,6 +7,7 @@ from books import ASTHMA, EPILEPSY, MALARIA, MEDICAL, added, as_file, lines_of, 
 from corpus import GENETICS, ILLNESSES, MESH, THERAPY, write_mesh
 
 from indexer import IndexerError
+from indexer.api import upkeep
 
 URI = "https://id.nlm.nih.gov/mesh/"
 HOUSE_STYLE = {"Falling sickness": "Epilepsy", "Ague": "Malaria", "Sugar": "Diabetes Mellitus"}
@@ -43,6 +44,12 @@ def test_training_is_kept_only_if_it_helps(trained, cli, tmp_path):
     assert "learned from 60 of these" in cli(trained, "catalogue", "evaluate", tmp_path / "books.mrc").stderr
     other_field = as_file(tmp_path / "other.mrc", [marc("1", "Quinine", MEDICAL, mesh("aQuinine"))])
     assert trained.catalogue.evaluate(other_field).f == 1
+
+    trained.sql("UPDATE medline._recipe SET made_by = 'an older version' WHERE part = 'catalogue model'")
+    with pytest.raises(IndexerError, match="db upgrade"):
+        trained.catalogue.evaluate(unseen)
+    assert upkeep.upgrade(trained.database.url) == ["catalogue model"]
+    assert trained.catalogue.evaluate(unseen).f == 1
     trained.catalogue.forget_training()
     assert trained.catalogue.evaluate(unseen).f == 0
 

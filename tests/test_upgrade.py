@@ -166,11 +166,11 @@ def test_a_changed_recipe_is_refused_until_the_upgrade_has_rebuilt(full, next_ve
         "RETURN replace(content, 'th', 'dh');\nEND $$;\nCOMMENT ON FUNCTION medline._plain",
     )
     next_version.upgrade_only_the_schema(full)
-    assert refused(full) == list(Part)
+    assert refused(full) == list(CALLS)
 
     done = next_version.upgrade(full)
     assert [line for line in done.stderr.splitlines() if line.startswith("Rebuilding")] == [
-        f"Rebuilding the {part} ({place} of 5)" for place, part in enumerate(Part, 1)
+        f"Rebuilding the {part} ({place} of 5)" for place, part in enumerate(CALLS, 1)
     ]
     assert refused(full) == []
     assert full.sql("SELECT id, dimensions FROM medline.model") == [(2, 24)]
