@@ -36,7 +36,6 @@ def run(data: Path, template: str = "headings") -> Iterator[Figure]:
         yield _complaints(index, medical)
         yield _abstracts(index, data)
         yield from _cross_validated(index, data, medical, general, truth)
-        yield from _annif(medical, truth)
     yield _learning(fresh_database("enriching", template=template), data)
 
 
@@ -117,7 +116,9 @@ def _cross_validated(
     touched = 0
     for fold in range(FOLDS):
         fit_books.install(index, "_book_weights", fit_books.fitted(headings, fold))
-        fit_books.install(index, "_biomedical_weights", fit_books.fitted(biomedical, fold))
+        fit_books.install(
+            index, "_biomedical_weights", fit_books.fitted(biomedical, fold, fit_books.BIOMEDICAL_PENALTY)
+        )
         places = [place for place in range(len(medical)) if fold_of(place) == fold]
         given |= zip(places, _topics(index, _enriched(index, [medical[place] for place in places])), strict=True)
         before = [record for place, record in enumerate(general) if fold_of(place) == fold]
@@ -125,10 +126,8 @@ def _cross_validated(
             len(new.fields) > len(old.fields) for old, new in zip(before, _enriched(index, before), strict=True)
         )
     ours = [given[place] for place in range(len(medical))]
-    yield Figure("On `medical`: F; precision", _scores(ours, truth))
-    yield Figure(
-        "The same on every second book, unseen while the ranker was designed", _scores(ours[1::2], truth[1::2])
-    )
+    yield Figure("On `medical`: F; precision", _scores(ours, truth), f"Annif: {_annif(medical, truth)}")
+    yield Figure("The same on every second book, whose MeSH was not looked at", _scores(ours[1::2], truth[1::2]))
     yield Figure(
         "Topics for a book: ours; the cataloguers'",
         f"{sum(map(len, ours)) / len(ours):.1f}; {sum(map(len, truth)) / len(truth):.1f}",
@@ -136,7 +135,7 @@ def _cross_validated(
     yield Figure("Books of `general` that gain a heading", f"{touched / len(general):.2%}")
 
 
-def _annif(medical: list[pymarc.Record], truth: Topics) -> Iterator[Figure]:
+def _annif(medical: list[pymarc.Record], truth: Topics) -> str:
     texts = [" ".join(filter(None, [r.title, r.subjects, r.abstract])) for r in map(meaning.described, medical)]
     _, scores = Annif(WORK / "annif").suggest(texts)
     cuts = (
@@ -144,11 +143,7 @@ def _annif(medical: list[pymarc.Record], truth: Topics) -> Iterator[Figure]:
         for limit in range(1, 8)
         for hundredths in range(0, 60, 2)
     )
-    yield Figure(
-        "Annif on `medical`: F; precision",
-        "",
-        f"Annif: {_scores(max(cuts, key=lambda given: micro_f(given, truth)), truth)}",
-    )
+    return _scores(max(cuts, key=lambda given: micro_f(given, truth)), truth)
 
 
 def _learning(url: str, data: Path) -> Figure:

@@ -21,7 +21,8 @@ FOLDS = 5
 THESES = 240  # citations that stand in for them, since few of the books have a summary or so long a title
 ARTICLES, BARE_BOOKS = 400, 1000
 # Passing over an abstract, and giving MeSH to a general book as libraries describe it, count as several errors.
-ABSTRACT_WEIGHT, GENERAL_WEIGHT = 12, 8
+ABSTRACT_WEIGHT, GENERAL_WEIGHT = 12, 24
+BIOMEDICAL_PENALTY = 5  # on its weights, or those few heavy errors would be learned by heart
 _EVIDENCE = """
     SELECT medline._true_topics(r),
            medline._may_be_biomedical(r, book) AND (r).biomedical IS NULL
@@ -105,9 +106,9 @@ def biomedical_examples(index: Index, data: Path) -> list[Example]:
     ]
 
 
-def fitted(examples: list[Example], without_fold: int | None = None) -> list[float]:
+def fitted(examples: list[Example], without_fold: int | None = None, penalty: float = 1) -> list[float]:
     evidence, is_true, _, weights = map(np.array, zip(*(e for e in examples if e.fold != without_fold), strict=True))
-    model = LogisticRegression(max_iter=2000).fit(evidence, is_true, weights)
+    model = LogisticRegression(alpha=penalty, max_iter=2000).fit(evidence, is_true, weights)
     is_constant = (evidence == 1).all(axis=0)
     return (model.coef_[0] + model.intercept_ * is_constant).round(2).tolist()
 
@@ -122,7 +123,7 @@ def main(data: Path, url: str) -> None:
     with Index(url) as index:
         weights = fitted(heading_examples(index, data))
         install(index, "_book_weights", weights)  # the evidence of being biomedical includes the scores of headings
-        remaining = iter(weights + fitted(biomedical_examples(index, data)))
+        remaining = iter(weights + fitted(biomedical_examples(index, data), penalty=BIOMEDICAL_PENALTY))
     file = scripts.FEATURE_FILES[1]
     file.write_text(re.sub(r"(?<=weight = )[-\d.]+", lambda _: str(next(remaining)), file.read_text()))
 

@@ -17,6 +17,7 @@ from indexer.errors import InputError
 FEWEST_RECORDS = 20
 _MOST_FITTED = 5000  # records; all of them are precedents, but so many settle the weights
 _FOLDS = 5
+_LEAST_GAIN = 0.01  # of F; less is noise
 _GENERAL_SCORE = 2  # a column of the evidence, as _with_precedents lays it out
 _PRECEDENTS = slice(3, 3 + len(scripts.features().section("precedent")))
 _EVIDENCE = """
@@ -118,7 +119,7 @@ def _fitted(evidence: NDArray[np.float64], is_true: NDArray[np.bool]) -> NDArray
 
 
 def _cross_validated(examples: _TrainingSet, records: int, cut_off: float) -> Learned:
-    """It helps if F is higher on all the records together, and in most folds."""
+    """It helps if F is clearly higher on all the records together, and in most folds."""
     evidence, general_scores, is_true, folds, wanted, _ = examples
     log_odds = np.zeros(len(is_true))
     for fold in range(_FOLDS):
@@ -131,7 +132,9 @@ def _cross_validated(examples: _TrainingSet, records: int, cut_off: float) -> Le
     before = general_scores >= cut_off
     after = np.where(evidence.any(axis=1), log_odds >= np.log(cut_off / (1 - cut_off)), before)
     better_folds = sum(f(after, fold) > f(before, fold) for fold in range(_FOLDS))
-    return Learned(records, f(before), f(after), is_kept=f(after) > f(before) and 2 * better_folds > _FOLDS)
+    return Learned(
+        records, f(before), f(after), is_kept=f(after) >= f(before) + _LEAST_GAIN and 2 * better_folds > _FOLDS
+    )
 
 
 def _switch_to(connection: Connection, draft: int, examples: _TrainingSet, learned: Learned) -> None:

@@ -72,11 +72,13 @@ CREATE OR REPLACE FUNCTION medline._seems_biomedical(
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     diseases_and_specialties CONSTANT text[] := '{C,F03,H02.403}';
+    sure CONSTANT real := 0.7;
 BEGIN
     -- A cataloguer who gave it such a subject has said as much as a class number would.
     RETURN medline._says_medical(r.subjects)
         OR EXISTS (SELECT FROM unnest(candidates), unnest(tree_numbers) number
-                   WHERE 'subject' = ANY (sources) AND score >= medline._book_cut_off() AND number ^@ ANY (diseases_and_specialties))
+                   WHERE 'subject' = ANY (sources) AND (score >= medline._book_cut_off() AND number ^@ ANY (diseases_and_specialties)
+                                                        OR score >= sure AND number ^@ ANY (medline._medicine())))
         OR medline._logistic(medline._biomedical_weights(), medline._biomedical_evidence(model, r, book, candidates)) >= 0.5;
 END $$;
 COMMENT ON FUNCTION medline._seems_biomedical IS 'Whether a record''s subjects or its words vouch for it.';

@@ -63,11 +63,13 @@ CREATE OR REPLACE FUNCTION medline._record_meant(written_catalogue text, written
 LANGUAGE plpgsql STABLE SET plan_cache_mode = force_custom_plan AS $$
 #variable_conflict use_column
 DECLARE
+    most_zeros CONSTANT int := 20;
     records medline._record[] := ARRAY(
         SELECT r FROM medline._record r WHERE record_id = written_id AND written_catalogue IN (catalogue, ''));
 BEGIN
     IF records = '{}' THEN  -- spreadsheets drop leading zeros
-        records := ARRAY(SELECT r FROM medline._record r WHERE ltrim(record_id, '0 ') = written_id AND written_catalogue IN (catalogue, ''));
+        records := ARRAY(SELECT r FROM medline._record r WHERE written_catalogue IN (catalogue, '')
+            AND record_id = ANY (ARRAY(SELECT repeat('0', generate_series(1, most_zeros)) || written_id)));
     END IF;
     IF cardinality(records) <> 1 THEN
         RAISE '%', format(CASE WHEN records <> '{}' THEN 'several records have the id "%2$s"; give its catalogue and all its digits'
