@@ -124,6 +124,7 @@ def _store(database: Database, name: str, medical: bool | None, fill: Callable[[
         [[records, linked, ambiguous, unique, unique_linked]] = connection.execute(_COUNTS, [name])
         connection.execute("SET LOCAL default_statistics_target = 10; ANALYZE medline._record")
         _warn_of_set_aside(connection, name)
+        _warn_of_partial_holdings(connection, name)
     return Linked(name, records, examined, linked, ambiguous, read, unique, unique_linked)
 
 
@@ -136,4 +137,12 @@ def _warn_of_set_aside(connection: Connection, name: str) -> None:
         progress.log.warning(
             f"{count:,} decisions are set aside, since their ids now belong to other works, such as {', '.join(ids)}. "
             "`indexer catalogue report` lists them"
+        )
+
+
+def _warn_of_partial_holdings(connection: Connection, name: str) -> None:
+    partial = "SELECT count(*) FROM medline._record WHERE catalogue = %s AND serial AND NOT medline._is_full_text(coverage_depth)"
+    if count := scalar(connection, partial, [name]):
+        progress.log.warning(
+            f"Journals that are not held in full text link to no citation: {count:,}. `indexer catalogue report` lists them"
         )

@@ -17,7 +17,7 @@ SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 30
 _ROWS_LOOKED_AT = 60
 _PART_OF_A_SENTENCE = re.compile(r"^(?:and|or|but|as|which|while)\b|[a-z]{4}[.!]$")
-_UNQUOTED = "PT\t", "publication_title\t"  # the headers of Web of Science and KBART begin so, and they quote nothing
+_WEB_OF_SCIENCE = "PT\t"  # its header begins so, and it quotes nothing
 _END_OF_A_PASTE = ["```"]  # from a chat or a Markdown page
 _LABELS_OF_A_TEXT = {"abstract", "summary", "introduction", "background"}
 csv.field_size_limit(MAX_RECORD_BYTES)
@@ -104,7 +104,7 @@ def cells(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator
 
     remaining = iter(lines)
     lines = chain([first := next(remaining, "")], remaining)
-    quote = None if first.startswith(_UNQUOTED) else '"'
+    quote = None if first.startswith(_WEB_OF_SCIENCE) else '"'
     for row in csv.reader(noted(), delimiter=separator, skipinitialspace=True, quotechar=quote):
         if strict and len(spanned) > 1:
             try:
