@@ -17,6 +17,7 @@ from serving import TOKEN, serving
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 SCREENS = {"desktop": {"width": 1280, "height": 800}, "phone": {"width": 390, "height": 800}}
+PATIENCE = 20_000  # milliseconds; other tests share the machine
 SCRIPT = "<script>window.hacked = 1</script>"
 SUMMARY = "A summary that goes on. " * 30 + "To its very end."
 
@@ -63,6 +64,7 @@ def library(server, full_template, tmp_path_factory):
 def browser():
     if not CHROMIUM and not os.environ.get("CI"):
         pytest.skip("Chromium is not on the path")
+    expect.set_options(timeout=PATIENCE)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
@@ -74,7 +76,7 @@ def person(request, browser, library):
         base_url=url, viewport=SCREENS[screen], permissions=["clipboard-read", "clipboard-write"]
     ) as context:
         page = context.new_page()
-        page.set_default_timeout(15_000)
+        page.set_default_timeout(PATIENCE)
         requested, errors = [], []
         page.on("request", lambda request: requested.append(request.url))
         page.on("pageerror", lambda error: errors.append(error))

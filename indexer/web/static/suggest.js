@@ -16,7 +16,8 @@ async function renewCopies() {
     ...fieldOf(row),
     score: Number(row.dataset.score) || null,
   }));
-  history.replaceState({ added: headings.filter(({ score }) => !score) }, "");
+  // Not history.replaceState, after which Back would forget the text that was posted.
+  window.navigation?.updateCurrentEntry({ state: { added: headings.filter(({ score }) => !score) } });
   const request = ask("/copies", { body: { headings, wanted: wanted.value } })
     .then((response) => response.json())
     .catch((error) => ({ marc: "", query: "", problem: `Nothing to copy: ${error.message}` }));
@@ -43,7 +44,7 @@ async function add(name) {
 
 // After Back, a browser puts back the ticks, but not the rows that were added.
 async function restore() {
-  for (const { ui, major, qualifiers } of history.state?.added ?? []) {
+  for (const { ui, major, qualifiers } of window.navigation?.currentEntry.getState()?.added ?? []) {
     withQualifiers(await listed(ui), qualifiers).querySelector("[name=major]").checked = major;
   }
   for (const row of list.children) withQualifiers(row);
