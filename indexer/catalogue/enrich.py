@@ -15,9 +15,8 @@ from indexer.db import late_indexes
 from indexer.db.connection import Database
 from indexer.db.copy import json_of
 from indexer.db.recipes import Part
-from indexer.formats.marc.headings import PLACE, MeshField, fields_for
+from indexer.formats.marc.headings import PLACE, PUBLICATION_TYPE, MeshField, fields_for
 
-_PUBLICATION_TYPE = 2  # a class of descriptors
 _MOST_QUALIFIERS = 2  # unless a cataloguer accepted more
 _ENRICHMENT = """
     SELECT e.* FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._enrichment(%s, given, %s, %s, %s, %s) e"""
@@ -101,7 +100,7 @@ def restrained(headings: list[dict[str, Any]], options: Enriching) -> list[MeshF
         and (h["score"] or 1) >= (options.threshold or 0)
         and (options.check_tags or not h["is_incidental"])
     ]
-    others.sort(key=lambda h: (-(h["score"] or 0), not h["major"], h["class"] != _PUBLICATION_TYPE, h["ui"]))
+    others.sort(key=lambda h: (-(h["score"] or 0), not h["major"], h["class"] != PUBLICATION_TYPE, h["ui"]))
     chosen = accepted + others[: max(options.limit - len(accepted), 0)]
     if all(h["class"] == PLACE and not h["accepted"] for h in chosen):
         return []

@@ -9,14 +9,13 @@ import pymarc
 
 from indexer import parallel, progress
 from indexer.catalogue.records import made_up_id
+from indexer.catalogue.stored import BATCH
 from indexer.formats import known
 from indexer.formats.marc import files
 from indexer.formats.marc.meaning import described
 from indexer.formats.marc.runs import Damaged, Run
 from indexer.formats.records import Record
 from indexer.formats.source import opened
-
-_BATCH = 32  # records in a query
 
 
 class Entry(NamedTuple):
@@ -47,7 +46,7 @@ def copy[Answer](
     with opened(source) as file, progress.step("Going through the records", file.size) as advance:
         known.require(file, [known.MARC, known.MARCXML, known.MNEMONIC], "give MARC 21, MARCXML or MarcEdit's .mrk")
         with files.copying(file, source, target) as write:
-            batches, asked = tee(parallel.batched(((run, _read(run)) for run in files.runs(file)), _BATCH))
+            batches, asked = tee(parallel.batched(((run, _read(run)) for run in files.runs(file)), BATCH))
             for batch, answers in zip(batches, parallel.in_threads(ask_of_readable, asked), strict=True):
                 for run, entry in batch:
                     records += entry is not None

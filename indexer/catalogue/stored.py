@@ -15,9 +15,13 @@ _REASONS = """
     WHERE catalogue = ANY (%s) AND reason IS NOT NULL AND medline._why_no_headings(r) IS NOT NULL ORDER BY catalogue, record_id"""
 
 
+def names(database: Database) -> list[str]:
+    return [name for (name,) in database.rows("SELECT DISTINCT catalogue FROM medline._record ORDER BY 1")]
+
+
 def catalogues(database: Database, name: str | None) -> list[str]:
     """The one that is named, or else all."""
-    known = [found for (found,) in database.rows("SELECT DISTINCT catalogue FROM medline._record ORDER BY 1")]
+    known = names(database)
     if not known:
         raise InputError("there is no catalogue yet; run `indexer catalogue import` or `indexer catalogue link`")
     if name is not None and name not in known:

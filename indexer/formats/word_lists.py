@@ -39,7 +39,7 @@ def _column(source: Source, names: list[str]) -> Iterator[str]:
         re.search(r"[,;\t]", content[:2000]) or tables.column_key(content.lstrip()[:99].partition("\n")[0]) in names
     )
     found = tables.find(source, lambda keys: any(name in keys for name in names)) if is_table else []
-    rows = (row for table in found for _, row in table.keyed_rows()) if found else None
-    if rows is None:
+    if not found:
         return (line.strip().strip(',;"') for line in source.lines() if not line.startswith("#"))
+    rows = (row for table in found for _, row in table.keyed_rows())
     return (next((row[name] for name in names if name in row), "") for row in rows)

@@ -81,13 +81,13 @@ BEGIN
     RETURN QUERY
     WITH line AS MATERIALIZED (
         -- A line's head is a title without its subtitle, or a subject without its subdivisions. Stop words do not count.
-        SELECT number::int, source, stops[number] AS before, stops[number] + head AS head_end,
+        SELECT number::int, source, stops[number] + head AS head_end,
                (SELECT greatest(count(*), 1) FROM unnest(words[stops[number] + 1:stops[number] + head]) word WHERE word >= 'a') AS in_head,
                (SELECT greatest(count(*), 1) FROM unnest(words[stops[number] + 1:stops[number + 1] - 1]) word WHERE word >= 'a') AS in_all
         FROM unnest(book.lines) WITH ORDINALITY l (source, content, number),
              cardinality(medline._tokens(substring(content COLLATE "C" FROM '^(.*?)(?:--|[:;=]|$)'))) head
     ), mention AS (
-        SELECT *, kind = 'descriptor' AND longest AS is_whole_name, unnest(medline._descriptors_of(ui, kind, longest, related)) AS named,
+        SELECT *, kind = 'descriptor' AS is_whole_name, unnest(medline._descriptors_of(ui, kind, longest, related)) AS named,
                -- "Nursing" and "Nurses" have one stem.
                length > 1 OR EXISTS (
                    SELECT FROM medline._mesh, unnest(name || entry_terms) term,

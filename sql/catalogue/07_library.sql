@@ -15,7 +15,6 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan A
 #variable_conflict use_column
 DECLARE
     least_score CONSTANT real := 0.1;
-    reading medline._reading := book.reading;
     -- A library may well have books in other languages, whose titles are not read otherwise.
     title text[] := medline._words(left(r.title, 300));
 BEGIN

@@ -73,7 +73,8 @@ BEGIN
     END IF;
     model := medline._current();
     book := medline._book_of(r);
-    IF is_biomedical OR medline._may_be_biomedical(r, book) THEN
+    -- An article needs a book's candidates only to be judged biomedical.
+    IF (CASE WHEN is_biomedical THEN NOT medline._is_article(r) ELSE medline._may_be_biomedical(r, book) END) THEN
         book := medline._with_passage(model, book);
         candidates := medline._book_candidates(model, book);
         is_biomedical := CASE WHEN is_biomedical THEN true ELSE medline._seems_biomedical(model, r, book, candidates) END;

@@ -12,8 +12,8 @@ from pymarc import Field, Indicators, Subfield
 from indexer.formats.marc.runs import Edit
 
 MESH_URI = "https://id.nlm.nih.gov/mesh/"
-PLACE = 4  # a class of descriptors
-_TAGS = {2: "655", PLACE: "651"}  # by class; topics go in 650
+PUBLICATION_TYPE, PLACE = 2, 4  # classes of descriptors
+_TAGS = {PUBLICATION_TYPE: "655", PLACE: "651"}  # by class; topics go in 650
 _LEVELS = {True: "1", False: "2", None: " "}  # primary, secondary, and not said
 _MESH_ID = re.compile(r"(?<![A-Z])D\d{6,9}(Q\d{6,9})?")
 

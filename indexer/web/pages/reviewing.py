@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 
 from indexer import parallel
 from indexer.api import Index
+from indexer.catalogue import stored
 from indexer.catalogue.enrich import restrained
 from indexer.catalogue.settings import Enriching
 from indexer.formats.marc import mnemonic
@@ -37,14 +38,17 @@ class View(StrEnum):
 def review(
     request: Request, index: Reader, catalogue: Storable = "", view: View = View.LEFT, after: Storable = ""
 ) -> Response:
-    catalogues = [name for (name,) in index.sql("SELECT DISTINCT catalogue FROM medline._record ORDER BY 1")]
+    catalogues = stored.names(index.database)
     if catalogue and catalogue not in catalogues:
         raise HTTPException(404, f'there is no catalogue "{catalogue}"')
     catalogue = catalogue or next(iter(catalogues), "")
     next_ids = "SELECT medline._records_in(%s, %s, %s, %s)"
     states, ids = parallel.in_threads(
-        lambda asked: index.sql(*asked),
-        [(_STATES, [catalogue]), (next_ids, [catalogue, view.states, after, _RECORDS + 1])],
+        lambda fetch: fetch(),
+        [
+            partial(index.sql, _STATES, [catalogue]),
+            partial(index.sql, next_ids, [catalogue, view.states, after, _RECORDS + 1]),
+        ],
     )
     shown = list(
         parallel.in_threads(partial(_record, index, catalogue), [record_id for (record_id,) in ids[:_RECORDS]])

@@ -18,14 +18,13 @@ from indexer.errors import InputError
 from indexer.formats import plain_text, reading, texts
 from indexer.formats.documents import MAX_CHARACTERS
 from indexer.formats.marc import mnemonic
-from indexer.formats.marc.headings import MeshField, fields_for
+from indexer.formats.marc.headings import PUBLICATION_TYPE, MeshField, fields_for
 from indexer.web.common import Reader, Storable, whole_answer
 from indexer.web.guard import MAX_UPLOAD_BYTES
 from indexer.web.pages.rendering import editable, listed, page
 
 router = APIRouter()
 _LEAST_BIOMEDICAL = 0.3  # as assess_text says
-_PUBLICATION_TYPE = 2  # a class of descriptors
 _TICKED = """
     SELECT ui, name, class, uis, medline._qualifier_names(uis) FROM medline.descriptor, medline._allowed_qualifiers(ui, %s) uis
     WHERE ui = (SELECT medline._descriptor_ui(%s))"""
@@ -134,6 +133,6 @@ def copies(choice: Choice, index: Reader) -> dict[str, str]:
 
 
 def _clause(field: MeshField) -> str:
-    tag = "pt" if field.mesh_class == _PUBLICATION_TYPE else "mh"
+    tag = "pt" if field.mesh_class == PUBLICATION_TYPE else "mh"
     terms = [f'"{field.name}/{name}"[{tag}]' for name in field.qualifiers.values()] or [f'"{field.name}"[{tag}]']
     return terms[0] if len(terms) == 1 else f"({' OR '.join(terms)})"
