@@ -2,8 +2,8 @@ import math
 from collections import Counter
 
 import corpus
+import msgspec
 import numpy as np
-import orjson
 import pytest
 
 from indexer import IndexerError, Training
@@ -15,7 +15,7 @@ TEXTS = ["Wheeze and airway wheeze after aspirin", "Mosquito fever in mice given
 
 
 def vectors(index, query):
-    return {key: np.array(orjson.loads(vector)) for key, vector in index.sql(query)}
+    return {key: np.array(msgspec.json.decode(vector)) for key, vector in index.sql(query)}
 
 
 def exact_similarities(index, text):

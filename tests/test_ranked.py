@@ -2,8 +2,8 @@ import json
 
 import corpus
 import httpx
+import msgspec
 import numpy as np
-import orjson
 import pytest
 from corpus import ANIMALS, GENETICS, HUMANS, THERAPY, UNSEEN, USE
 
@@ -34,14 +34,14 @@ def test_headings_follow_the_text(trained):
 
 def test_the_network_in_sql_matches_numpy(trained):
     [[units, output]] = trained.sql("SELECT units::text[], output::text FROM medline._network WHERE name = 'heading'")
-    units, output = np.array([orjson.loads(unit) for unit in units]), np.array(orjson.loads(output))
+    units, output = np.array([msgspec.json.decode(unit) for unit in units]), np.array(msgspec.json.decode(output))
     candidates = trained.sql(
         """SELECT ui, evidence::text
            FROM medline._current() m, medline._evidence(m, medline._passage_of(m, medline._read(%s, %s), NULL, NULL, NULL))""",
         [TITLE, ABSTRACT],
     )
     expected = {
-        ui: 1 / (1 + np.exp(-(np.maximum(units @ orjson.loads(x), 0) @ output[:-1] + output[-1])))
+        ui: 1 / (1 + np.exp(-(np.maximum(units @ msgspec.json.decode(x), 0) @ output[:-1] + output[-1])))
         for ui, x in candidates
     }
     assert {h.ui: h.score for h in trained.suggest(TITLE, ABSTRACT, threshold=0)} == pytest.approx(expected, abs=1e-4)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-import orjson
+import msgspec
 from psycopg import sql
 from psycopg.types.json import set_json_dumps
 
@@ -23,7 +23,7 @@ class Copier:
 
     def __init__(self, connection: Connection, name: str, columns: Sequence[str], packed: Collection[str] = ()) -> None:
         self._connection = connection
-        set_json_dumps(orjson.dumps, connection)
+        set_json_dumps(msgspec.json.encode, connection)
         names = _listed(columns)
         described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
         known = connection.adapters.types
@@ -48,7 +48,7 @@ def copy_lines(connection: Connection, name: str, columns: Sequence[str], lines:
 
 def json_of(value: Any) -> str:
     """JSON without NUL, which PostgreSQL refuses. Backslashes are respelled first, or one could pass for the start of a NUL."""
-    return orjson.dumps(value).decode().replace(r"\\", r"\u005c").replace(r"\u0000", " ")
+    return msgspec.json.encode(value).decode().replace(r"\\", r"\u005c").replace(r"\u0000", " ")
 
 
 def array_of(numbers: Iterable[int]) -> str:

@@ -3,16 +3,17 @@
 import codecs
 import csv
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from decimal import Decimal
 from enum import StrEnum
 from io import BufferedIOBase
 from itertools import chain, islice
 from types import SimpleNamespace
 from typing import Any, BinaryIO, TextIO
 
-import orjson
+import msgspec
 
 from indexer.errors import InputError
+
+_JSON = msgspec.json.Encoder(enc_hook=str, decimal_format=float)
 
 
 class Layout(StrEnum):
@@ -23,7 +24,7 @@ class Layout(StrEnum):
 
 
 def to_json(value: Any) -> str:
-    return orjson.dumps(value, default=lambda v: float(v) if isinstance(v, Decimal) else str(v)).decode()
+    return _JSON.encode(value).decode()
 
 
 def write_json(file: TextIO, objects: Iterable[Any], layout: Layout) -> None:

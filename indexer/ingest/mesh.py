@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import orjson
+import msgspec
 
 from indexer import parallel
 from indexer.db.connection import Connection, scalar
@@ -30,7 +30,7 @@ def store(
     def write(records: dict[str, MeshRecord], known_whole: bool) -> list[tuple[str, str]]:
         return connection.execute(
             "SELECT * FROM medline._store_mesh(%s, %s, %s, %s, %s, %s)",
-            [file_id, kind, edition, is_first, known_whole, orjson.dumps(list(records.values())).decode()],
+            [file_id, kind, edition, is_first, known_whole, msgspec.json.encode(list(records.values())).decode()],
         ).fetchall()
 
     # Plans are made while the table may be empty.
@@ -55,7 +55,7 @@ def store(
     connection.execute("RESET enable_seqscan")
     store_names(connection, {ui: (Kind.QUALIFIER, name) for ui, name in qualifiers.items()})
     connection.execute(
-        "CALL medline._rename_qualifiers(%s, %s, %s)", [file_id, edition, orjson.dumps(qualifiers).decode()]
+        "CALL medline._rename_qualifiers(%s, %s, %s)", [file_id, edition, msgspec.json.encode(qualifiers).decode()]
     )
     renewed = [row[0] for row in connection.execute(_NAMES, [kind]) if row not in names_before]
     if names_before:
@@ -93,7 +93,7 @@ def store_names(connection: Connection, names: dict[str, tuple[Kind, str]]) -> b
         """INSERT INTO medline._mesh (ui, kind, name)
            SELECT key, value ->> 0, value ->> 1 FROM json_each(%s)
            ON CONFLICT DO NOTHING RETURNING ui""",
-        [orjson.dumps(names).decode()],
+        [msgspec.json.encode(names).decode()],
     ).fetchall()
     if added:
         connection.execute("CALL medline._index_names(%s)", [[ui for (ui,) in added]])

@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-import orjson
+import msgspec
 import xxhash
 
 from indexer.formats.conventions import MAX_KEY_CHARACTERS
@@ -187,4 +187,4 @@ def _array(texts: tuple[str, ...]) -> str:
 
 
 def _jsonb(entries: Entries | None) -> str:
-    return NULL if entries is None else _escaped(orjson.dumps(entries).decode())
+    return NULL if entries is None else _escaped(msgspec.json.encode(entries).decode())

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import cycle
 from typing import Any
 
-import orjson
+import msgspec
 
 from indexer import parallel
 from indexer.db.connection import Database
@@ -88,7 +88,7 @@ def _answer(options: Suggesting, task: tuple[Database, list[Text]]) -> list[Sugg
     database, batch = task
     if others := [type(text).__name__ for text in batch if not isinstance(text, Text)]:
         raise InputError(f"each text must be an indexer.Text(title, abstract), and not a {others[0]}")
-    parameters = vars(options) | {"method": str(options.method), "texts": orjson.dumps(batch).decode()}
+    parameters = vars(options) | {"method": str(options.method), "texts": msgspec.json.encode(batch).decode()}
     settings = ["medline.any_language = on"] if options.any_language else []
     if database.reading_seconds and (limits := len(parameters["texts"]) / _CHARACTERS_IN_TIME_LIMIT) > 1:
         settings.append(f"statement_timeout = {int(1000 * database.reading_seconds * limits)}")

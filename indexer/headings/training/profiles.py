@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from typing import Any
 
+import msgspec
 import numpy as np
-import orjson
 from scipy import sparse
 
 from indexer.db.connection import Database
@@ -79,7 +79,7 @@ def _traits(database: Database, facts: dict[str, list[Any]]) -> Floats:
     rows = [dict(zip(facts, row, strict=True)) for row in zip(*facts.values(), strict=True)]
     with database.connection() as connection:
         query = "SELECT medline._packed_traits(%s)"
-        [[packed]] = connection.execute(query, [orjson.dumps(rows).decode()], binary=True)
+        [[packed]] = connection.execute(query, [msgspec.json.encode(rows).decode()], binary=True)
     return unpack(packed)
 
 
