@@ -74,6 +74,17 @@ def test_all_that_a_record_says_is_used(trained, tmp_path):
     assert headings(trained, tmp_path, cases[-1][0], also_catalogued=True) == ["Malaria"]
 
 
+def test_without_mesh_a_book_that_names_no_descriptor_gets_a_heading_and_a_warning(trained, cli, tmp_path):
+    trained.sql("UPDATE medline._mesh SET (in_mesh, entry_terms, tree_numbers) = (false, '{}', '{}')")
+    title = "Seizure and platelet bleeding"
+    source = as_file(tmp_path / "books.mrc", [marc("1", title), marc("2", "The sonnets of Petrarch")])
+    result = cli(trained, "catalogue", "enrich", source, "--dry-run", "--threshold", 0.25)
+    assert "$aAspirin" in result.stdout
+    assert "MeSH is not loaded" in result.stderr
+    assert "it does not seem to be biomedical (1): 2" in result.stderr
+    assert trained.sql("SELECT biomedical FROM medline.assess_text(%s)", [title]) == [(None,)]
+
+
 def test_scores_are_the_logistic_function_of_the_declared_weights(trained, tmp_path):
     trained.catalogue.import_files(as_file(tmp_path / "books.mrc"))
     weights = [feature.weight for name in ("clue", "book") for feature in scripts.features().section(name)]

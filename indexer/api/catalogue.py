@@ -60,7 +60,7 @@ class Catalogue:
 
     def suggest(self, name: str | None = None) -> int:
         """Store suggestions for the records that lack the current model's. Returns their number."""
-        self._database.rows("SELECT medline._current()")
+        stored.require_model(self._database)
         return stored.store_suggestions(self._database, name)
 
     def enrich(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from indexer import progress
-from indexer.catalogue import marc_copy
+from indexer.catalogue import marc_copy, stored
 from indexer.catalogue.marc_copy import Entry
 from indexer.catalogue.reasons import Reasons
 from indexer.catalogue.settings import Enriching
@@ -47,7 +47,7 @@ def enrich(
 ) -> Enriched:
     """Without a target, it is a dry run."""
     if not options.accepted_only:
-        database.rows("SELECT medline._current()")
+        stored.require_model(database)
     late_indexes.ensure(database, Part.TITLE_KEYS)
     done, overruled = Enriched(), set[str]()
 

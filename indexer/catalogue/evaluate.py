@@ -32,7 +32,7 @@ class Scores(NamedTuple):
 
 
 def evaluate(database: Database, records: Iterable[Record], medical: bool) -> Scores:
-    database.rows("SELECT medline._current()")
+    stored.require_model(database)
     late_indexes.ensure(database, Part.TITLE_KEYS)
     counts, unknown, reasons = Counter[str](), Counter[str](), Reasons()
 

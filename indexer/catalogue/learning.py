@@ -44,7 +44,7 @@ class _TrainingSet(NamedTuple):
 
 
 def train(database: Database, names: list[str]) -> Learned:
-    database.rows("SELECT medline._current()")
+    stored.require_model(database)
     with database.locked(Lock.CATALOGUE) as connection:
         keys = connection.execute("SELECT * FROM medline._teaching_records(%s)", [names]).fetchall()
         if len(keys) < FEWEST_RECORDS:

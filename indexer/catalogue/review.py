@@ -19,7 +19,7 @@ _RECORDS = """
 
 def sheet(database: Database, name: str | None, everything: bool, also_catalogued: bool) -> Iterator[tuple[Any, ...]]:
     """A row of COLUMNS for each undecided suggestion; with `everything`, also for each decision and each record without headings."""
-    database.rows("SELECT medline._current()")
+    stored.require_model(database)
     stored.store_suggestions(database, name)
     keys = database.rows(_RECORDS, [stored.catalogues(database, name), everything])
     fetch = partial(database.rows, "SELECT * FROM medline._review_sheet(%s, %s, %s, %s)")

@@ -15,6 +15,21 @@ _REASONS = """
     WHERE catalogue = ANY (%s) AND reason IS NOT NULL AND medline._why_no_headings(r) IS NOT NULL ORDER BY catalogue, record_id"""
 
 
+def has_mesh(database: Database) -> bool:
+    [[is_loaded]] = database.rows("SELECT medline._has_mesh()")
+    return bool(is_loaded)
+
+
+def require_model(database: Database) -> None:
+    """Also warns if the suggestions will be poorer for lack of MeSH."""
+    database.rows("SELECT medline._current()")
+    if not has_mesh(database):
+        progress.log.warning(
+            "MeSH is not loaded, so books get poorer headings, and more general ones pass for biomedical. "
+            "Load NLM's file of descriptors, and run `indexer train` again"
+        )
+
+
 def names(database: Database) -> list[str]:
     return [name for (name,) in database.rows("SELECT DISTINCT catalogue FROM medline._record ORDER BY 1")]
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pymarc import Field
 
-from indexer.catalogue import marc_copy
+from indexer.catalogue import marc_copy, stored
 from indexer.catalogue.marc_copy import Entry
 from indexer.db.connection import Database
 from indexer.db.copy import json_of
@@ -48,7 +48,7 @@ class _Checked(NamedTuple):
 
 def update(database: Database, source: Path, target: Path | None) -> Updated:
     """Without a target, it is a dry run."""
-    if not database.rows("SELECT FROM medline.descriptor WHERE in_mesh LIMIT 1"):
+    if not stored.has_mesh(database):
         raise InputError("no edition of MeSH is loaded; run `indexer sync`, or load NLM's file of descriptors")
     done = Updated()
 

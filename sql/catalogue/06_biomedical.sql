@@ -29,7 +29,8 @@ BEGIN
         SELECT FROM unnest((book.reading).mentions) mention,
             LATERAL (SELECT tree_numbers FROM medline._mesh WHERE ui = mention.ui OFFSET 0) m
         WHERE longest AND (tree_numbers = '{}' OR EXISTS (
-            SELECT FROM unnest(tree_numbers) number WHERE number ^@ ANY (branches))));
+            SELECT FROM unnest(tree_numbers) number WHERE number ^@ ANY (branches))))
+        OR NOT medline._has_mesh();  -- without entry terms, most names are missed
 END $$;
 COMMENT ON FUNCTION medline._may_be_biomedical IS
     'False if a record''s lines name nothing of the kind, and no summary may make up for it. That is most general books, and the model is spared them.';

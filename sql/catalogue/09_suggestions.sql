@@ -31,6 +31,16 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._article_proposals IS 'The headings that NLM''s indexers would give an article.';
 
+CREATE OR REPLACE FUNCTION medline._best_article_topic(model medline._model, book medline._book, min_score real) RETURNS medline._candidate[]
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+BEGIN
+    RETURN ARRAY(
+        SELECT ROW(ui, score, score, NULL, '{}', NULL)::medline._candidate
+        FROM unnest(medline._headings(model, ARRAY[book.passage], NULL, min_score))
+        WHERE (book.passage).neighbours IS NOT NULL AND ui <> ALL (medline._check_tags()) ORDER BY score DESC, ui LIMIT 1);
+END $$;
+COMMENT ON FUNCTION medline._best_article_topic IS 'The best heading but for check tags, if any, that a book would get if it were an article.';
+
 CREATE OR REPLACE FUNCTION medline._stored_suggestions(citation bigint) RETURNS jsonb
 LANGUAGE sql STABLE STRICT PARALLEL SAFE
 RETURN (SELECT jsonb_agg(ROW(ui, score, major, '{}', '{text}')::medline._proposal ORDER BY score DESC, ui)
@@ -97,6 +107,10 @@ BEGIN
                         FROM unnest(candidates)) scored) ranked
             WHERE score >= coalesce(min_score, CASE place WHEN 1 THEN least_for_best ELSE medline._book_cut_off() END)
             ORDER BY place LIMIT most_topics);
+        -- The ranker of books leans on the names in a record, and without entry terms it finds few.
+        IF cardinality(candidates) = 0 AND NOT medline._has_mesh() THEN
+            candidates := medline._best_article_topic(model, book, min_score);
+        END IF;
         proposals := CASE WHEN cardinality(candidates) > 0 THEN medline._proposals(book, candidates) ELSE '{}' END;
     END IF;
     suggestions := to_jsonb(proposals);

@@ -1,5 +1,10 @@
 -- How biomedical a text is. The model has seen nothing else, and finds a little biomedicine in any text.
 
+CREATE OR REPLACE FUNCTION medline._has_mesh() RETURNS boolean
+LANGUAGE sql STABLE PARALLEL SAFE
+RETURN EXISTS (SELECT FROM medline.descriptor WHERE in_mesh);
+COMMENT ON FUNCTION medline._has_mesh IS 'False while only citations have named the descriptors, which then lack entry terms and tree numbers.';
+
 -- Anatomy, microbes, diseases, drugs, techniques, mental disorders, physiology, the health professions and their services.
 CREATE OR REPLACE FUNCTION medline._life_sciences() RETURNS text[]
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -19,10 +24,10 @@ DECLARE
         SELECT avg(EXISTS (SELECT FROM medline._term WHERE model_id = model.id AND key = medline._key(word) OFFSET 0)::int)
         FROM (SELECT unnest((reading).words) FROM unnest(passages)) w (word) WHERE word COLLATE "C" >= 'a');
 BEGIN
-    RETURN CASE WHEN cardinality(passages) > 0 THEN coalesce(best_heading * known_share ^ 2, 0) END;
+    RETURN CASE WHEN cardinality(passages) > 0 AND medline._has_mesh() THEN coalesce(best_heading * known_share ^ 2, 0) END;
 END $$;
 COMMENT ON FUNCTION medline._biomedical IS
-    'The best score of a heading from the life sciences, times the squared share of the words that the model knows.';
+    'The best score of a heading from the life sciences, times the squared share of the words that the model knows. NULL without MeSH.';
 
 CREATE OR REPLACE FUNCTION medline.assess_text(title text, abstract text DEFAULT NULL) RETURNS SETOF medline.text_assessment
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 ROWS 1 AS $$
