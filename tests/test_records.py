@@ -288,5 +288,24 @@ def test_python_and_sql_read_identifiers_alike(index):
     assert re.fullmatch(r"10\.1000/a\(1\)", identifiers.doi("(see https://doi.org/10.1000%2FA(1)."))
 
 
+@pytest.mark.parametrize(
+    ("written_title", "title"),
+    [
+        ('"Unclosed letters', '"Unclosed letters'),
+        ('"Quoted" letters', '"Quoted" letters'),
+        ('"From a spreadsheet, ""letters"""', 'From a spreadsheet, "letters"'),
+        ('"On two\nlines"', "On two\nlines"),
+    ],
+)
+def test_a_quotation_mark_in_kbart_swallows_no_row(read, written_title, title):
+    kbart = f'publication_title\tprint_identifier\n{written_title}\t1234-5679\nPlain\t0028-0836\nThe 12"\t0091-6749\n'
+    found = read(kbart)
+    assert [(record.title, record.issn) for record in found] == [
+        (title, "1234-5679"),
+        ("Plain", "0028-0836"),
+        ('The 12"', "0091-6749"),
+    ]
+
+
 def test_the_fence_around_a_pasted_table_is_no_record(read):
     assert [r.id for r in read("```csv\nid,title\na,Asthma\nb,Gout\n```\n")] == ["a", "b"]

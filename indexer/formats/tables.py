@@ -3,24 +3,22 @@
 import csv
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from indexer import progress
 from indexer.errors import InputError
-from indexer.formats import excel
-from indexer.formats.source import MAX_RECORD_BYTES, Source
+from indexer.formats import delimited, excel
+from indexer.formats.source import Source
 
 HeaderScore = Callable[[list[str]], int]
 SEPARATORS = ",\t;|"
 _HEADER_WITHIN = 30
 _ROWS_LOOKED_AT = 60
 _PART_OF_A_SENTENCE = re.compile(r"^(?:and|or|but|as|which|while)\b|[a-z]{4}[.!]$")
-_WEB_OF_SCIENCE = "PT\t"  # its header begins so, and it quotes nothing
 _END_OF_A_PASTE = ["```"]  # from a chat or a Markdown page
 _LABELS_OF_A_TEXT = {"abstract", "summary", "introduction", "background"}
-csv.field_size_limit(MAX_RECORD_BYTES)
 
 
 @dataclass
@@ -67,7 +65,7 @@ def find(source: Source, score_header: HeaderScore) -> list[Table]:
     score, place = headers[separator]
     if not score:
         return []
-    rest = (row for row, _ in islice(cells(source.lines(), separator), place, None))
+    rest = (row for row, _ in islice(delimited.rows(source.lines(), separator), place, None))
     return [Table(next(rest), place, rest, separator)]
 
 
@@ -93,31 +91,9 @@ def find_unnamed(source: Source) -> list[Table]:
     return []
 
 
-def cells(lines: Iterable[str], separator: str, strict: bool = True) -> Iterator[tuple[list[str], str]]:
-    """Each row, and its text. With `strict`, a quotation mark that would swallow the rows after it is an error."""
-    spanned: list[str] = []
-
-    def noted() -> Iterator[str]:
-        for line in lines:
-            spanned.append(line)
-            yield line
-
-    remaining = iter(lines)
-    lines = chain([first := next(remaining, "")], remaining)
-    quote = None if first.startswith(_WEB_OF_SCIENCE) else '"'
-    for row in csv.reader(noted(), delimiter=separator, skipinitialspace=True, quotechar=quote):
-        if strict and len(spanned) > 1:
-            try:
-                list(csv.reader(spanned, delimiter=separator, skipinitialspace=True, strict=True))
-            except csv.Error:
-                raise InputError(f"a quotation mark is not closed in the row {spanned[0][:60]!r}") from None
-        yield row, "".join(spanned)
-        spanned.clear()
-
-
 def _first_rows(source: Source, separator: str) -> list[list[str]]:
     head = io.StringIO(source.head.replace("\0", " "), newline=None)
-    found = [row for row, _ in islice(cells(head, separator, strict=False), _ROWS_LOOKED_AT + 1)]
+    found = [row for row, _ in islice(delimited.rows(head, separator, strict=False), _ROWS_LOOKED_AT + 1)]
     return found[:-1] if len(found) > 1 and not source.is_all_head else found
 
 

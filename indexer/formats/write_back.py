@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, cast
 
 from indexer import progress
 from indexer.errors import InputError
-from indexer.formats import archives, excel, export, known, reading, tables
+from indexer.formats import archives, delimited, excel, export, known, reading
 from indexer.formats.columns import Columns
 from indexer.formats.records import Record
 from indexer.formats.replacing import replacing
@@ -104,7 +104,7 @@ def _table_rows(lines: Iterable[str], table: Table, answered: Answered) -> Itera
     """New cells are put after the text of each row, which is not written anew."""
     assert table.separator
     names, answered = _new_columns(table.header, answered)
-    for place, ((cells, text), added) in enumerate(_beside(tables.cells(lines, table.separator), answered, 0)):
+    for place, ((cells, text), added) in enumerate(_beside(delimited.rows(lines, table.separator), answered, 0)):
         body, ending = _split_ending(text)
         if added or place == table.header_place:
             surplus = len(cells) - len(table.header)  # empty cells past the header's end, or else missing ones
@@ -122,7 +122,7 @@ def _dspace_rows(lines: Iterable[str], table: Table, answered: Answered) -> Iter
     assert table.separator
     columns = [n for n, name in enumerate(table.header) if re.fullmatch(rf"{_DSPACE_MESH}(\[.*\])?", name.strip())]
     width = len(table.header) + (not columns)
-    for place, ((cells, text), added) in enumerate(_beside(tables.cells(lines, table.separator), answered, 0)):
+    for place, ((cells, text), added) in enumerate(_beside(delimited.rows(lines, table.separator), answered, 0)):
         if place == table.header_place and not columns:
             cells.append(_DSPACE_MESH)
         elif added:
