@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+from itertools import takewhile
 from pathlib import Path
 
 import corpus
@@ -11,15 +12,40 @@ import typer
 from books import as_file, marc, mesh
 from psycopg import conninfo
 
+from indexer import IndexerError
 from indexer.cli import app
 from indexer.db.connection import connect
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNER = runpy.run_path(ROOT / "docs/try_walk_throughs.py")  # which runs the walk-throughs, on the demo's real data
+REFERENCE = [page for page in PAGES if page not in RUNNER["WALK_THROUGHS"]]
+ONLY_PARSED = [
+    r"--scheduler|--replica|db restore",  # test_beyond_one_machine.py and test_backup.py run these
+    r"indexer demo|db stop|^indexer sql$",  # these take minutes, or end the tests' server or process
+    r"://|\$[A-Z(]",  # an address, or a variable of the reader's shell
+]
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+
+
+def examples(page):
+    """Each `indexer` command in the page's order, and whether the page shows it being refused."""
+    for language, block in re.findall(r"```(sh|console)\n(.*?)```", page.read_text(), re.S):
+        if language == "sh":
+            block = re.sub(r"^(?=indexer )", "$ ", block, flags=re.M)
+        _, *parts = RUNNER["COMMAND"].split(block)
+        for command, output in zip(parts[::2], parts[1::2], strict=True):
+            if command.startswith("indexer "):
+                yield command, "\nindexer: " in output
+
+
+def arguments(command):
+    """Up to any pipe or redirection."""
+    words = shlex.split(command.replace("\\\n", " "), comments=True)[1:]
+    return list(takewhile(lambda word: not re.match(r"2?[<>|&]", word), words))
 
 
 @pytest.mark.parametrize("query", blocks("docs/cookbook.md", "sql"), ids=lambda query: query[7:30])
@@ -48,7 +74,7 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("indexer.ingest.sync.NLM", site.url)
     monkeypatch.setattr("indexer.ingest.sync.NLM_MESH", site.url)
-    monkeypatch.setattr("uvicorn.run", lambda *arguments, **options: None)
+    monkeypatch.setattr("uvicorn.run", lambda *_, **options: None)
     phrase = [
         corpus.article(n, "Insulin resistance", headings=[corpus.heading(corpus.HUMANS)]) for n in range(3000, 3009)
     ]
@@ -67,16 +93,54 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         """CREATE SCHEMA library; CREATE TABLE library.holding AS SELECT pmid AS id, title, year, doi FROM medline.document;
            CREATE TABLE library.journal AS SELECT 1 AS id, '1234-5679' AS issn, 2001 AS first_year, 2002 AS last_year"""
     )
-    lines = [
-        line
-        for page in PAGES
-        for block in blocks(page, "sh")
-        for line in block.splitlines()
-        if line.startswith("indexer ")
-    ]
-    for line in lines:
-        if not re.search("--scheduler|--replica|db restore", line):  # test_beyond_one_machine.py and test_backup.py
-            assert cli(full, *shlex.split(line, comments=True)[1:]).exit_code == 0, line
+    for command, is_refused in (example for page in REFERENCE for example in examples(page)):
+        if re.search("|".join(ONLY_PARSED), command):
+            continue
+        try:
+            assert cli(full, *arguments(command)).exit_code == 0, command
+        except IndexerError as error:
+            assert is_refused, f"{command}: {error}"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_has_a_known_verb_and_known_options(page):
+    program = typer.main.get_command(app)
+    for command, _ in examples(page):
+        verb, words = program, arguments(command)
+        while words := verb.make_parser(typer.Context(verb)).parse_args(words)[1]:
+            assert words[0] in getattr(verb, "commands", {}), command
+            verb = verb.commands[words.pop(0)]
+
+
+def prose(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    broken = []
+    for page in {*PAGES, *ROOT.glob("*.md")}:
+        for link in re.findall(r"\]\((?!https?:)([^)\s]+)\)", prose(page)):
+            path, _, anchor = link.partition("#")
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors(target)):
+                broken.append(f"{page.name}: {link}")
+    assert broken == []
+
+
+def test_the_figures_of_the_readme_are_those_of_the_benchmarks():
+    def figures(row):
+        return set(re.findall(r"\d+\.\d+", row))
+
+    measured = [figures(row) for row in (ROOT / "docs/benchmarks.md").read_text().splitlines() if row.startswith("|")]
+    section = (ROOT / "README.md").read_text().split("## Figures")[1].split("\n## ")[0]
+    quoted = [row for row in section.splitlines() if row.startswith("|") and figures(row)]
+    assert quoted
+    assert [row for row in quoted if not any(figures(row) <= found for found in measured)] == []
 
 
 def test_every_verb_is_in_the_manual():

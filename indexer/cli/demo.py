@@ -45,6 +45,7 @@ def demo() -> None:
     print("  indexer update --database demo    # suggests headings for the 20,000 citations that NLM had not indexed")
     for query in _QUERIES:
         print(f'  indexer sql --database demo "{query}"')
+    print("The manual goes on from here, in docs/librarian.md, docs/analyst.md and docs/operator.md.")
 
 
 def nlm_files() -> list[Path]:
