@@ -48,7 +48,10 @@ def fill_in(script: str) -> str:
     """Replaces {{ pattern NAME }}, {{ unescaped EXPRESSION }} and {{ longest_doi }} in SQL."""
 
     def unescaped(found: re.Match[str]) -> str:
-        return "replace(" * len(URL_ESCAPES) + found[1] + "".join(f", '{a}', '{b}')" for a, b in URL_ESCAPES.items())
+        expression = found[1]
+        for escape, character in URL_ESCAPES.items():
+            expression = f"replace({expression}, '{escape}', '{character}')"
+        return expression
 
     script = re.sub(r"\{\{ pattern (\w+) \}\}", lambda found: f"'{PATTERNS[found[1]]}'", script)
     return re.sub(r"\{\{ unescaped (.+?) \}\}", unescaped, script).replace("{{ longest_doi }}", str(LONGEST_DOI))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +14,7 @@ from indexer.errors import InputError
 from indexer.formats import reading
 from indexer.formats.columns import Columns
 from indexer.formats.records import Citation, Record
+from indexer.wording import first_few
 
 _BATCH = 500
 _MOST_NAMED = 20
@@ -44,14 +44,14 @@ def is_reference(record: Record) -> bool:
 
 def completed(database: Database, records: Iterable[Record], fill: bool = True) -> Iterator[Record]:
     """With `fill`, each reference gains the text of its citation. Those that are not stored stay empty, and are named at the end."""
-    missing = _Missing()
+    missing = []
     for record, citation in with_citations(database, records):
         if citation and fill:
             record = replace(reading.from_citation(citation), id=record.id or str(citation.pmid), place=record.place)
         elif not citation and is_reference(record):
-            missing.add(record)
+            missing.append(_first_identifier(record))
         yield record
-    missing.report()
+    _report_missing(missing)
 
 
 def with_citations(database: Database, records: Iterable[Record]) -> Iterator[tuple[Record, Citation | None]]:
@@ -64,17 +64,17 @@ def with_citations(database: Database, records: Iterable[Record]) -> Iterator[tu
 
 def pmids_of(database: Database, file: File) -> list[int]:
     """Every record must have an identifier. A PMID is given even if it is not stored."""
-    pmids, missing = [], _Missing()
+    pmids, missing = [], []
     for batch in parallel.batched(file.records(), _BATCH):
         for record, (found,) in zip(batch, _look_up(database, batch, "found"), strict=True):
             if pmid := found or identifiers.pmid(record.pmid):
                 pmids.append(pmid)
-            elif any(_identifiers(record).values()):
-                missing.add(record)
+            elif identifier := _first_identifier(record):
+                missing.append(identifier)
             else:
                 label = record.id or (record.title or record.abstract or "")[:60]
                 raise InputError(f'{file.name or file.path}: the record "{label}" has neither a PMID nor a DOI')
-    missing.report()
+    _report_missing(missing)
     return pmids
 
 
@@ -96,19 +96,10 @@ def _identifiers(record: Record) -> dict[str, object]:
     }
 
 
-class _Missing:
-    def __init__(self) -> None:
-        self._count = 0
-        self._named: list[str] = []
+def _first_identifier(record: Record) -> object:
+    return next(filter(None, _identifiers(record).values()), None)
 
-    def add(self, record: Record) -> None:
-        self._count += 1
-        if self._count <= _MOST_NAMED:
-            self._named.append(str(next(filter(None, _identifiers(record).values()))))
 
-    def report(self) -> None:
-        more = [f"and {self._count - _MOST_NAMED:,} more"] if self._count > _MOST_NAMED else []
-        if self._count:
-            progress.log.warning(
-                f"{self._count:,} not among the stored citations: {', '.join(chain(self._named, more))}"
-            )
+def _report_missing(named: list[object]) -> None:
+    if named:
+        progress.log.warning(f"{len(named):,} not among the stored citations: {first_few(named, _MOST_NAMED)}")

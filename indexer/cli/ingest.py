@@ -11,6 +11,7 @@ from indexer.cli.options import DatabaseUrl, OutputFormat, Scheduler, open_index
 from indexer.cli.output import say, show
 from indexer.formats import export
 from indexer.formats.export import Layout
+from indexer.wording import counted
 
 if TYPE_CHECKING:
     from indexer.api import Index
@@ -82,15 +83,15 @@ def status(layout: OutputFormat = Layout.TABLE, database: DatabaseUrl = None) ->
 
 def _update(index: Index) -> bool:
     if indexed := index.index_texts():
-        say(f"Indexed {_counted(indexed, 'citation')} for searching")
+        say(f"Indexed {counted(indexed, 'citation')} for searching")
     done = index.update()
     if done.vectors:
-        say(f"Updated the vectors and suggestions of {_counted(done.vectors, 'citation')}")
+        say(f"Updated the vectors and suggestions of {counted(done.vectors, 'citation')}")
     if done.texts:
         say(
             "Rebuilt the phrases"
             if done.phrases_rebuilt
-            else f"Recounted the phrases of {_counted(done.texts, 'citation')}"
+            else f"Recounted the phrases of {counted(done.texts, 'citation')}"
         )
     return any([indexed, *done])
 
@@ -103,18 +104,14 @@ def confirm(statement: str, yes: bool) -> bool:
 
 def report(loaded: Loaded) -> None:
     parts = ["reissued"] if loaded.reissued else []
-    parts.append(_counted(loaded.records, loaded.kind))
+    parts.append(counted(loaded.records, loaded.kind))
     if loaded.deletions:
-        parts.append(_counted(loaded.deletions, "deletion"))
+        parts.append(counted(loaded.deletions, "deletion"))
     parts += [f"{count:,} {change}" for change, count in loaded.mesh_changes.items()]
     if loaded.skipped:
         parts.append(
             f"{loaded.skipped:,} skipped (the file is older than the loaded MeSH, gives no year, or is only a part)"
         )
     if loaded.unresolved:
-        parts.append(f"{_counted(loaded.unresolved, 'heading')} unresolved (see medline.unresolved_heading)")
+        parts.append(f"{counted(loaded.unresolved, 'heading')} unresolved (see medline.unresolved_heading)")
     say(f"{loaded.file}: {'already loaded' if loaded.already_loaded else ', '.join(parts)}")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

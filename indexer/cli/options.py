@@ -32,11 +32,13 @@ IdColumn = Annotated[
     str | None, typer.Option("--id-column", "--id", metavar="NAME", help="The column or tag with the ids.")
 ]
 TitleColumn = Annotated[
-    str | None, typer.Option("--title-column", "--title", metavar="NAME", help="That with the titles.")
+    str | None, typer.Option("--title-column", "--title", metavar="NAME", help="The column or tag with the titles.")
 ]
 AbstractColumn = Annotated[
     str | None,
-    typer.Option("--abstract-column", "--abstract", metavar="NAME", help="That with the abstracts, or none."),
+    typer.Option(
+        "--abstract-column", "--abstract", metavar="NAME", help="The column or tag with the abstracts, or none."
+    ),
 ]
 
 

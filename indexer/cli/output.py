@@ -4,12 +4,14 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
+from operator import call
 from typing import Any
 
 from indexer.formats import export
 from indexer.formats.export import Layout
 
 _PAGE = 2000  # rows that share column widths
+_SMALL_NUMBER = 0.01  # below this, three decimal places would show too few digits
 
 
 def say(message: str) -> None:
@@ -55,14 +57,14 @@ def _fit_to_terminal(cells: list[list[str]], numeric: list[bool]) -> None:
 def _pad(cells: list[list[str]], numeric: list[bool]) -> None:
     """Rich would take longer to lay suggestions out than the database to make them."""
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    line = "   ".join(f"{{:{'>' if right else '<'}{width}}}" for width, right in zip(widths, numeric, strict=True))
-    header, *rows = (line.format(*row) for row in cells)
+    aligners = [str.rjust if is_number else str.ljust for is_number in numeric]
+    header, *rows = ("   ".join(map(call, aligners, row, widths, strict=True)) for row in cells)
     print("\n".join(map(str.rstrip, [header, "─" * len(header), *rows])))
 
 
 def _cell(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:.3f}" if abs(value) >= 0.01 else f"{value:.3g}"
+        return f"{value:.3g}" if abs(value) < _SMALL_NUMBER else f"{value:.3f}"
     if isinstance(value, list):
         return "; ".join(map(_cell, value))
     return "" if value is None else printable(str(value))

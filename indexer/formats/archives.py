@@ -11,6 +11,10 @@ from indexer.errors import InputError
 from indexer.formats.source import FREE_BYTES, MAX_EXPANSION, Source, opened
 
 MAX_MEMBERS = 10_000
+_TOO_MANY = f"the zip holds more than the limit of {MAX_MEMBERS:,} files"
+_MAX_DIRECTORY_BYTES = 1000 * MAX_MEMBERS  # an entry has 46 bytes and a name
+_LONGEST_NAME = 100  # characters of an unpacked file's name, which the file system limits
+_ENCRYPTED = 1  # among a member's flags
 _ZIP_START = b"PK\x03\x04", b"PK\x05\x06"  # the second is that of an empty one
 _DOCUMENT_PARTS = {"xl/workbook.xml": "workbook", "word/document.xml": "Word document"}
 _OTHER_DOCUMENTS = "mimetype", "[Content_Types].xml"  # OpenDocument and EPUB; the rest of Office
@@ -21,9 +25,9 @@ def zip_kind(source: Source) -> str | None:
     if not source.start.startswith(_ZIP_START):
         return None
     try:
-        # The directory is read whole, so its size is looked at first. It ends the file, and each entry has 46 bytes or more.
-        if (ending := zipfile._EndRecData(source.stream)) and ending[zipfile._ECD_SIZE] > 1000 * MAX_MEMBERS:  # type: ignore[attr-defined]
-            raise InputError(f"the zip holds more than the limit of {MAX_MEMBERS:,} files")
+        # The directory is read whole, so its size is looked at first. The end of the file states it.
+        if (ending := zipfile._EndRecData(source.stream)) and ending[zipfile._ECD_SIZE] > _MAX_DIRECTORY_BYTES:  # type: ignore[attr-defined]
+            raise InputError(_TOO_MANY)
         members = zipfile.ZipFile(source.stream).filelist
     except zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError:
         raise InputError("this zip, workbook or Word document is cut short or damaged") from None
@@ -32,7 +36,7 @@ def zip_kind(source: Source) -> str | None:
     names = {member.filename for member in members}
     kind = next((kind for part, kind in _DOCUMENT_PARTS.items() if part in names), None)
     if len(members) > MAX_MEMBERS:
-        raise InputError(f"the zip holds more than the limit of {MAX_MEMBERS:,} files")
+        raise InputError(_TOO_MANY)
     if sum(member.file_size for member in members) > max(FREE_BYTES, MAX_EXPANSION * source.size):
         raise InputError(f"the {kind or 'zip'} expands more than the limit of {MAX_EXPANSION} times")
     return kind or ("archive" if names.isdisjoint(_OTHER_DOCUMENTS) else "other document")
@@ -63,7 +67,8 @@ def files_in(path: Path, name: str | None = None) -> Generator[tuple[Path, str]]
     with zipfile.ZipFile(path) as archive:
         for member in sorted(members, key=lambda member: member.filename):
             with tempfile.TemporaryDirectory() as folder:
-                unpacked, inner_name = Path(folder, _inner_path(member).name[-100:]), f"{name}: {member.filename}"
+                unpacked = Path(folder, _inner_path(member).name[-_LONGEST_NAME:])
+                inner_name = f"{name}: {member.filename}"
                 _unpack(archive, member, unpacked, inner_name)
                 yield unpacked, inner_name
 
@@ -77,5 +82,5 @@ def _unpack(archive: zipfile.ZipFile, member: zipfile.ZipInfo, target: Path, nam
         with archive.open(member) as packed, target.open("wb") as file:
             shutil.copyfileobj(packed, file)
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        cause = "has a password" if member.flag_bits & 1 else f"cannot be unpacked ({error})"
+        cause = "has a password" if member.flag_bits & _ENCRYPTED else f"cannot be unpacked ({error})"
         raise InputError(f"{name}: this file of the zip {cause}") from None

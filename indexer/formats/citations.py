@@ -10,6 +10,9 @@ from indexer.formats.records import Citation, Deletion
 from indexer.formats.source import Source, opened
 from indexer.parallel import batched
 
+_MEDLINE_RECORDS_IN_PIECE = 500
+_JSON_RECORDS_IN_PIECE = 1000
+
 
 class Reader(NamedTuple):
     pieces: Callable[[Source], Iterable[Any]]
@@ -17,14 +20,18 @@ class Reader(NamedTuple):
     richness: int  # how much of a citation the format can hold
 
 
+def _medline_pieces(source: Source) -> Iterable[list[tagged.Fields]]:
+    return batched(tagged.records(source.lines(), medline_text.MEDLINE_STYLE), _MEDLINE_RECORDS_IN_PIECE)
+
+
+def _json_pieces(source: Source) -> Iterable[list[dict[str, Any]]]:
+    return batched(json_records.objects(source), _JSON_RECORDS_IN_PIECE)
+
+
 _READERS = {
-    known.PUBMED_XML: Reader(pubmed_xml.pieces, pubmed_xml.parse, 3),
-    known.MEDLINE: Reader(
-        lambda source: batched(tagged.records(source.lines(), medline_text.MEDLINE_STYLE), 500),
-        partial(map, medline_text.citation),
-        2,
-    ),
-    known.JSON: Reader(lambda source: batched(json_records.objects(source), 1000), partial(map, bioasq.citation), 1),
+    known.PUBMED_XML: Reader(pubmed_xml.pieces, pubmed_xml.parse, richness=3),
+    known.MEDLINE: Reader(_medline_pieces, partial(map, medline_text.citation), richness=2),
+    known.JSON: Reader(_json_pieces, partial(map, bioasq.citation), richness=1),
 }
 
 

@@ -6,10 +6,13 @@ from dataclasses import asdict, dataclass
 from statistics import median
 
 from indexer.errors import InputError
-from indexer.formats.fields import FieldTags, Row
+from indexer.formats.fields import FieldTags, Only, Row
 from indexer.formats.tables import column_key
+from indexer.wording import first_few
 
-NO_COLUMN = "none"
+type _Chosen = dict[str, list[str | Only]]  # the keys of each field
+type _Cells = dict[str, list[str]]  # what the first rows hold under each key
+_NO_COLUMN = "none"
 _ESSENTIAL = "title", "abstract", "pmid", "doi", "pmcid", "issn"  # a table must have one of them
 # For a name that no export is known to use, such as "Project Abstract".
 _OTHER_TITLES = (
@@ -33,6 +36,7 @@ _NEVER_ABSTRACT = re.compile(
     r"author|affiliation|address|reference|citation|keyword|mesh|subject|funding|copyright|terms"
 )
 _LONGEST_KEY = 30
+_MOST_NAMED = 20  # columns, in a message
 _FEWEST_WORDS_OF_PROSE = 15
 _WORDS_OF_PROSE = re.compile(r" (the|of|and|in|with|to|was|were|is|are|we) ", re.I)
 
@@ -60,33 +64,17 @@ def score_header(keys: list[str], known: FieldTags, asked: Columns) -> int:
 
 def choose(names: Mapping[str, str], sample: Sequence[Row], known: FieldTags, asked: Columns) -> FieldTags:
     """`names` has each column's name by its key, and `sample` the first rows."""
-    chosen = {field: list(tags) for field, tags in known.items()}
-
-    def cells(key: object) -> list[str]:
-        return [row[str(key)][0] for row in sample if row.get(str(key))]
-
-    def unused() -> list[str]:
-        taken = {key for field, tags in chosen.items() for key in tags if field != "abstract"}
-        return [key for key in names if key not in taken and cells(key)]
-
+    cells = {key: [row[key][0] for row in sample if row.get(key)] for key in names}
+    chosen: _Chosen = {field: list(tags) for field, tags in known.items()}
     for field, name in asked.named().items():
-        if column_key(name) not in names and (field, name.lower()) != ("abstract", NO_COLUMN):
+        if column_key(name) not in names and not does_without(field, name):
             raise InputError(f'there is no column "{name}"; there are {_listed(names)}')
         chosen[field] = [column_key(name)]
-    for field, patterns in _LOOSE_NAMES.items():
-        if field in asked.named():
-            continue
-        unlike = [key for key in names if (held := cells(key)) and all(map(_UNLIKE[field].fullmatch, held))]
-        chosen[field] = [key for key in chosen[field] if key not in unlike]
-        if not any(map(cells, chosen[field])):
-            free = [key for key in unused() if key not in unlike]
-            choices = [[key for key in free if pattern.search(_spaced(names[key]))] for pattern in patterns]
-            choices.append([key for key in free if field == "abstract" and _is_prose(key, cells(key))])
-            chosen[field] += _the_only(field, next(filter(None, choices), []), names)
-    if not asked.id and not any(len(cells(key)) == len(sample) for key in chosen["id"]):
-        likely = [key for place, key in enumerate(names) if place == 0 or _OWN_ID.match(_spaced(names[key]))]
-        complete = [key for key in likely if key in unused() and len(set(cells(key))) == len(sample)]
-        chosen["id"][:0] = [key for key in complete if _LOOSE_ID.search(_spaced(names[key]))][:1]
+    for field in _LOOSE_NAMES:
+        if field not in asked.named():
+            chosen[field] = _text_columns(field, chosen, names, cells)
+    if not asked.id:
+        chosen["id"] = _id_columns(chosen, names, cells, len(sample))
     if not any(key in names for field in _ESSENTIAL for key in chosen[field]):
         raise InputError(
             f"no column is named title or abstract, or holds PMIDs or DOIs; there are {_listed(names)}. "
@@ -95,11 +83,47 @@ def choose(names: Mapping[str, str], sample: Sequence[Row], known: FieldTags, as
     return chosen
 
 
+def does_without(field: str, name: str) -> bool:
+    return field == "abstract" and name.lower() == _NO_COLUMN
+
+
+def _text_columns(field: str, chosen: _Chosen, names: Mapping[str, str], cells: _Cells) -> list[str | Only]:
+    """Those with the usual names. If they hold nothing, also the one whose name or content suggests the field."""
+    unlike = {key for key, held in cells.items() if held and all(map(_UNLIKE[field].fullmatch, held))}
+    usual = [key for key in chosen[field] if key not in unlike]
+    if any(map(cells.get, map(str, usual))):
+        return usual
+    free = [key for key in _unused(chosen, cells) if key not in unlike]
+    choices = [[key for key in free if pattern.search(_spaced(names[key]))] for pattern in _LOOSE_NAMES[field]]
+    if field == "abstract":
+        choices.append([key for key in free if _is_prose(key, cells[key])])
+    return [*usual, *_the_only(field, next(filter(None, choices), []), names)]
+
+
+def _id_columns(chosen: _Chosen, names: Mapping[str, str], cells: _Cells, rows: int) -> list[str | Only]:
+    """Those with the usual names. If none is filled in every row, one that is named like an id and is unique goes first."""
+    usual = chosen["id"]
+    if any(len(cells.get(str(key), ())) == rows for key in usual):
+        return usual
+    for key in _unused(chosen, cells):
+        name = _spaced(names[key])
+        is_likely = key == next(iter(names)) or _OWN_ID.match(name)
+        if is_likely and _LOOSE_ID.search(name) and len(set(cells[key])) == rows:
+            return [key, *usual]
+    return usual
+
+
+def _unused(chosen: _Chosen, cells: _Cells) -> list[str]:
+    """The columns that hold something, and give no field yet, or only the abstract."""
+    taken = {key for field, tags in chosen.items() if field != "abstract" for key in tags}
+    return [key for key, held in cells.items() if held and key not in taken]
+
+
 def _the_only(field: str, keys: list[str], names: Mapping[str, str]) -> list[str]:
     if len(keys) > 1:
         raise InputError(
             f"any of {_listed({key: names[key] for key in keys})} might be the {field}; "
-            f"choose one with --{field}-column" + (f", or {NO_COLUMN}" if field == "abstract" else "")
+            f"choose one with --{field}-column" + (f", or {_NO_COLUMN}" if field == "abstract" else "")
         )
     return keys
 
@@ -108,7 +132,7 @@ def _is_prose(key: str, cells: list[str]) -> bool:
     return (
         not _NEVER_ABSTRACT.search(key)
         and median(len(cell.split()) for cell in cells) >= _FEWEST_WORDS_OF_PROSE
-        and 2 * sum(bool(_WORDS_OF_PROSE.search(cell)) for cell in cells) > len(cells)
+        and sum(bool(_WORDS_OF_PROSE.search(cell)) for cell in cells) > len(cells) / 2
     )
 
 
@@ -117,5 +141,4 @@ def _spaced(name: str) -> str:
 
 
 def _listed(names: Mapping[str, str]) -> str:
-    most = 20
-    return ", ".join(f'"{name[:40]}"' for name in list(names.values())[:most]) + ("…" if len(names) > most else "")
+    return first_few([f'"{name[:40]}"' for name in names.values()], _MOST_NAMED)

@@ -16,6 +16,7 @@ _ENGLISH = "eng", "en", "english"
 _YEAR = re.compile(r"(?<!\d)[12]\d{3}(?!\d)")
 _ORCID = re.compile(r"(\d{4})-?(\d{4})-?(\d{4})-?(\d{3}[\dX])")
 _RETRACTED_TYPE = "Retracted Publication"
+_MOST_DIGITS = 18  # that a bigint always holds
 MAX_KEY_CHARACTERS = 500  # of an identifier or a heading's name; an entry in an index holds about 2,700 bytes
 
 Section = tuple[str | None, str | None, str | None]  # label, category and text
@@ -70,7 +71,7 @@ def orcid(written: str | None) -> str | None:
 def pmid(written: str | None) -> int | None:
     """In a field of NLM's, which holds nothing but the number."""
     digits = (written or "").strip()
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) <= _MOST_DIGITS else None
 
 
 def required_pmid(written: str | None) -> int:

@@ -43,19 +43,21 @@ def _xls(source: Source) -> Iterator[tuple[str, bool, Iterable[Iterable[Any]]]]:
     import xlrd
 
     source.stream.seek(0)
-    for sheet in xlrd.open_workbook(
-        file_contents=source.stream.read(), logfile=io.StringIO(), ragged_rows=True
-    ).sheets():
+    book = xlrd.open_workbook(file_contents=source.stream.read(), logfile=io.StringIO(), ragged_rows=True)
+    for sheet in book.sheets():
         yield sheet.name, not sheet.visibility, map(sheet.row_values, range(sheet.nrows))
 
 
 def _as_text(rows: Iterable[Iterable[Any]]) -> Iterator[list[str]]:
     with readable():
         for row in rows:
-            yield [
-                "" if cell is None else str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
-                for cell in row
-            ]
+            yield list(map(_cell_text, row))
+
+
+def _cell_text(cell: Any) -> str:
+    if isinstance(cell, float) and cell.is_integer():
+        return str(int(cell))
+    return "" if cell is None else str(cell)
 
 
 @contextmanager

@@ -14,6 +14,9 @@ import msgspec
 from indexer.errors import InputError
 
 _JSON = msgspec.json.Encoder(enc_hook=str, decimal_format=float)
+_ROWS_IN_SHEET = 1 << 20  # Excel's limit, with the header
+_ROWS_MEASURED = 200  # for the widths of columns
+_MARGIN, _WIDEST_COLUMN = 2, 60  # characters
 
 
 class Layout(StrEnum):
@@ -82,7 +85,7 @@ def write_sheet(file: BinaryIO, suffix: str, columns: Sequence[str], rows: Itera
     from openpyxl.utils import get_column_letter
 
     rows = list(rows)
-    if len(rows) >= 1 << 20:
+    if len(rows) >= _ROWS_IN_SHEET:
         raise InputError(f"{len(rows):,} rows are more than a workbook holds; write CSV")
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet()
@@ -95,8 +98,9 @@ def write_sheet(file: BinaryIO, suffix: str, columns: Sequence[str], rows: Itera
         text.data_type = "s"  # never a formula
         return text
 
-    for number, values in enumerate(zip(columns, *rows[:200], strict=True), 1):
-        sheet.column_dimensions[get_column_letter(number)].width = min(60, 2 + max(len(str(v)) for v in values))
+    for number, values in enumerate(zip(columns, *rows[:_ROWS_MEASURED], strict=True), 1):
+        longest = max(len(str(value)) for value in values)
+        sheet.column_dimensions[get_column_letter(number)].width = min(longest + _MARGIN, _WIDEST_COLUMN)
     for row in columns, *rows:
         sheet.append(list(map(cell, row)))
     book.save(file)

@@ -1,11 +1,11 @@
 """From a row, whatever format it came in, to a record."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from indexer import identifiers
-from indexer.formats.records import Record
+from indexer.formats.records import Entries, Record
 
 Row = dict[str, list[str]]  # the values under each tag or column key
 
@@ -19,7 +19,8 @@ class Only(NamedTuple):
 
 
 FieldTags = Mapping[str, Sequence[str | Only]]  # for each field of Record, the most telling first
-_NO_TEXT = {"[no abstract available]", "[no title available]", "n/a", "na", "#n/a", "null", "nan", "-"}
+_PLACEHOLDERS = {"[no abstract available]", "[no title available]", "n/a", "na", "#n/a", "null", "nan", "-"}
+_LONGEST_PLACEHOLDER = max(map(len, _PLACEHOLDERS))
 _ORIGINAL_TITLE = re.compile(r"; \[[^][]+\]$")  # Scopus puts it after the English one
 _PARSERS: dict[str, Callable[[str], object]] = {
     "pmid": identifiers.pmid,
@@ -42,6 +43,15 @@ def tags(**fields: str | Sequence[str | Only]) -> FieldTags:
     return {field: given.split() if isinstance(given, str) else given for field, given in fields.items()}
 
 
+def row_of(pairs: Iterable[tuple[str, str | None]]) -> Row:
+    row: Row = {}
+    for key, value in pairs:
+        values = row.setdefault(key, [])
+        if value and (value := value.strip()):
+            values.append(value)
+    return row
+
+
 def lists_serials(fields: Collection[str]) -> bool:
     """Whether a table with these fields lists journals, and not articles."""
     return "issn" in fields and (
@@ -56,28 +66,33 @@ def record(row: Row, field_tags: FieldTags, used: dict[str, dict[str, None]]) ->
         if held := [tag for candidate in candidates if (tag := _tag_held(row, candidate))]:
             tag, found[field] = _value(row, field, held)
             used.setdefault(field, {})[tag] = None
-    for field in "title", "abstract":
-        if len(found.get(field, "")) < 30 and found.get(field, "").lower() in _NO_TEXT:
-            del found[field]
-    if found.get("title", "").endswith("]"):
-        found["title"] = _ORIGINAL_TITLE.sub("", found["title"])
-    pmid = identifiers.pmid(found.get("pmid"))
-    if pmid and found.get("id") == found["pmid"]:
-        found["id"] = str(pmid)
-    names = [part.partition("/")[0] for part in re.split(r"[;|\n]", found.pop("headings", ""))]
-    kind, link, isbn = (found.pop(field, None) for field in ("type", "link", "isbn"))
-    if link and not identifiers.doi(found.get("doi")):
-        found["doi"] = link
-    made = Record(**found)  # type: ignore[arg-type]
-    made.headings = [{"name": name.strip("* "), "major": "*" in name} for name in names if name.strip("* ")]
+    headings, kind, link, isbn = (found.pop(field, None) for field in ("headings", "type", "link", "isbn"))
+    made = Record(**found, headings=_headings(headings or ""))  # type: ignore[arg-type]
+    made.title, made.abstract = _unless_placeholder(made.title), _unless_placeholder(made.abstract)
+    if made.title and made.title.endswith("]"):
+        made.title = _ORIGINAL_TITLE.sub("", made.title)
+    if made.id == made.pmid and (pmid := identifiers.pmid(made.pmid)):
+        made.id = str(pmid)
+    if link and not identifiers.doi(made.doi):
+        made.doi = link
     made.form = made.form or kind or ("book" if isbn and not made.journal else None)
     if "type" in field_tags:
-        made.serial = bool(made.issn) and kind == "JFULL"
+        made.serial = bool(made.issn) and kind == "JFULL"  # RIS's type for a whole journal
     elif not made.title and (made.issn or made.journal) and not made.year:
         _as_holding(made, row, field_tags, used)
     elif made.issn and not made.year:
         made.serial = lists_serials(_fields_of(row, field_tags))
     return made
+
+
+def _unless_placeholder(text: str | None) -> str | None:
+    return None if text and len(text) <= _LONGEST_PLACEHOLDER and text.lower() in _PLACEHOLDERS else text
+
+
+def _headings(written: str) -> Entries:
+    """Without their qualifiers."""
+    names = (heading.partition("/")[0] for heading in re.split(r"[;|\n]", written))
+    return [{"name": name.strip("* "), "major": "*" in name} for name in names if name.strip("* ")]
 
 
 def _fields_of(row: Row, field_tags: FieldTags) -> list[str]:

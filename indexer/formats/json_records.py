@@ -15,6 +15,7 @@ MAX_DEPTH = 900
 # BioASQ's files of 2014 and 2015 begin {'articles'=[
 _WRAPPER = re.compile(r"""\A\s*\{\s*["'](?:articles|documents|records|results|data|items)["']\s*[:=]\s*\[""")
 _CONTROLS_AS_SPACES = bytes.maketrans(bytes(range(32)), b" " * 32)  # exports leave tabs and line ends in strings
+_AT_TOP, _IN_ARRAY, _IN_WRAPPER = range(3)  # how deep the records lie
 _DEPTH_CHANGES = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
@@ -38,7 +39,7 @@ class _Feed:
 
 def objects(source: Source, keep_names: bool = False) -> Iterator[dict[str, Any]]:
     """Each with its keys as column keys, or else as they are written."""
-    record_depth = 2 if _WRAPPER.match(source.head) else 1 if source.head.lstrip().startswith("[") else 0
+    record_depth = _record_depth(source.head)
     depth, builder, in_list = 0, ijson.ObjectBuilder(), True
     with source.decoded() as text:
         feed = _Feed(text)
@@ -49,9 +50,8 @@ def objects(source: Source, keep_names: bool = False) -> Iterator[dict[str, Any]
                 if (depth := depth + _DEPTH_CHANGES.get(event, 0)) > MAX_DEPTH:
                     raise InputError(f"record {feed.number} is nested deeper than the limit of {MAX_DEPTH} levels")
                 if depth < record_depth:
-                    in_list = (
-                        record_depth == 1 or value == "" or event == "start_map"
-                    )  # the wrapper may have other keys
+                    # A wrapper may have other keys than that of the records, which _Feed has made the empty one.
+                    in_list = record_depth == _IN_ARRAY or value == "" or event == "start_map"
                 elif in_list and depth > record_depth:
                     builder.event(event, value)
                 elif in_list and event == "end_map":
@@ -62,7 +62,15 @@ def objects(source: Source, keep_names: bool = False) -> Iterator[dict[str, Any]
             raise InputError(where or f"the JSON is cut short or damaged after record {feed.number - 1}") from None
 
 
+def _record_depth(head: str) -> int:
+    if _WRAPPER.match(head):
+        return _IN_WRAPPER
+    return _IN_ARRAY if head.lstrip().startswith("[") else _AT_TOP
+
+
 def text_of(value: Any) -> str | None:
     """A value as text that PostgreSQL can store."""
-    written = " ".join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value)
+    if value is None:
+        return None
+    written = " ".join(map(str, value)) if isinstance(value, list) else str(value)
     return written.replace("\0", " ").encode(errors="replace").decode().strip() or None

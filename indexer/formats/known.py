@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from indexer.errors import InputError
-from indexer.formats import archives, documents, excel, plain_text, row_readers
+from indexer.formats import archives, bibtex, documents, excel, identifier_lists, plain_text, row_readers
 from indexer.formats.fields import FieldTags, Only, tags
 from indexer.formats.marc import binary
 from indexer.formats.marc import files as marc_files
@@ -58,12 +58,6 @@ def _tagged(name: str, sign: Sign, style: Style, **fields: str | list[str | Only
 
 def _one_text(read: Callable[[Source], str]) -> Callable[[Source], list[Record]]:
     return lambda source: [plain_text.record(read(source))]
-
-
-def _is_identifier_list(source: Source) -> bool:
-    lines = [line for line in source.head.splitlines()[:200] if line.strip()]
-    listed = [row_readers.listed_identifiers(line) for line in lines]
-    return any(listed[:2]) and 2 * sum(map(bool, listed)) > len(listed)
 
 
 _PMID_COLUMNS = "pmid pubmedid medlinepmid pm"
@@ -149,8 +143,8 @@ RIS = _tagged(
 )
 IDENTIFIERS = Format(
     "a list of identifiers",
-    _is_identifier_list,
-    row_readers.of_identifiers,
+    identifier_lists.is_list,
+    identifier_lists.rows,
     tags(id="pmid pmcid doi", pmid="pmid", pmcid="pmcid", doi="doi"),
 )
 TEXT = Format("text", lambda source: True, fields=COLUMNS)
@@ -241,7 +235,7 @@ FORMATS = [
     Format(
         "BibTeX",
         _lines(r"@[A-Za-z]+\s*[{(][^\r\n=]*,\s*[\w-]+\s*="),
-        row_readers.of_bibtex,
+        bibtex.rows,
         tags(
             id="key", title="title booktitle", abstract="abstract", journal="journal journaltitle", author="author",
             year="year date", doi="doi", link="url", pmcid="pmcid", issn="issn", type=["entry type"],
@@ -279,5 +273,6 @@ def identify(source: Source) -> Format:
 def require(source: Source, allowed: Iterable[Format], wanted: str) -> Format:
     found = identify(source)
     if found not in allowed:
-        raise InputError(f"this is {found.name}; {found.advice if found.advice and found is not MESH_XML else wanted}")
+        advice = None if found is MESH_XML else found.advice  # MeSH's advice is only for those who asked for texts
+        raise InputError(f"this is {found.name}; {advice or wanted}")
     return found

@@ -19,6 +19,7 @@ MEDLINE_STYLE = Style(
 )
 _SUFFIX = re.compile(r",? (Jr|Sr|[2-9](?:nd|rd|th))\.?$")
 _LABEL = re.compile(r"(?:^|(?<=[.?!)] ))([A-Z]{3,}(?:[ ,/&-]{1,3}[A-Z]+){0,7}): ")
+_AGENCY_ACRONYM = re.compile(r"[A-Z_]{2,6}")
 LINKS = {
     "RIN": "RetractionIn", "ROF": "RetractionOf", "EIN": "ErratumIn", "EFR": "ErratumFor", "CIN": "CommentIn", "CON": "CommentOn",
     "UIN": "UpdateIn", "UOF": "UpdateOf", "ECI": "ExpressionOfConcernIn", "ECF": "ExpressionOfConcernFor",
@@ -93,9 +94,10 @@ def _other_abstracts(fields: Fields) -> list[tuple[str, str | None]]:
 def sections(abstract: str) -> list[tuple[str | None, None, str]]:
     """An abstract whose labels are written into it, as "METHODS: "."""
     parts = _LABEL.split(abstract) if _LABEL.match(abstract) else []
-    if len(parts) < 5:  # one label alone is more likely an acronym
+    labels, texts = parts[1::2], parts[2::2]
+    if len(labels) < 2:  # one label alone is more likely an acronym
         return [(None, None, abstract)]
-    return [(label, None, text.strip()) for label, text in zip(parts[1::2], parts[2::2], strict=True)]
+    return [(label, None, text.strip()) for label, text in zip(labels, texts, strict=True)]
 
 
 def _date(written: str | None) -> date | None:
@@ -117,10 +119,12 @@ def _substance(written: str) -> Entries:
 
 
 def _grant(written: str) -> Entry:
-    *number, agency, country = ["", *written.split("/")]
-    if len(number) > 2 and re.fullmatch(r"[A-Z_]{2,6}", number[-1]):  # the agency's acronym
+    """Written as number/acronym/agency/country. The first two may be missing, and a number may have slashes."""
+    rest, _, country = written.rpartition("/")
+    *number, agency = rest.split("/")
+    if len(number) > 1 and _AGENCY_ACRONYM.fullmatch(number[-1]):
         number.pop()
-    return {"grant_id": "/".join(number[1:]) or None, "agency": agency or None, "country": country or None}
+    return {"grant_id": "/".join(number) or None, "agency": agency or None, "country": country or None}
 
 
 def _link(kind: str, written: str) -> Entry:

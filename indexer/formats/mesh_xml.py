@@ -9,7 +9,7 @@ from indexer.formats.conventions import MAX_KEY_CHARACTERS
 from indexer.formats.kinds import Kind
 from indexer.formats.records import MeshRecord
 from indexer.formats.source import Source
-from indexer.formats.xml import Element, children, text
+from indexer.formats.xml_elements import Element, children, text
 
 # The kind of each record, and the tags of its UI and its name.
 _LAYOUTS = {

@@ -20,7 +20,8 @@ _FIELD_LABEL = re.compile(
 )
 _NAMES_A_RECORD = {"title", "ti", "t1", "%t", "pmid"}
 _REFERENCE = re.compile(r"\((?:19|20)\d\d[a-z]?\)|\b(?:19|20)\d\d\b[^;]{0,12};\s?\d")
-_FEWEST_REFERENCES = 3
+_LONGEST_REFERENCE = 1000  # characters
+_FEWEST_REFERENCES, _SHARE_OF_REFERENCES = 3, 0.8  # among the lines of a list of references
 
 
 def record(content: str) -> Record:
@@ -33,14 +34,18 @@ def refuse_records(content: str) -> None:
     labels = Counter((name or tag).lower() for name, tag in _FIELD_LABEL.findall(content))
     repeated = {label for label, count in labels.items() if count > 1}
     lines = [line for line in content.splitlines() if line.strip()]
-    references = sum(len(line) < 1000 and bool(_REFERENCE.search(line) or identifiers.doi(line)) for line in lines)
+    references = sum(map(_is_reference, lines))
     if (repeated & _NAMES_A_RECORD and len(labels) > 1) or {"abstract", "source"} <= repeated:
         seems = f"several records with the fields {', '.join(sorted(repeated))}, in a layout that we do not know"
-    elif references >= _FEWEST_REFERENCES and references > 0.8 * len(lines):
+    elif references >= _FEWEST_REFERENCES and references > _SHARE_OF_REFERENCES * len(lines):
         seems = "a list of references"
     else:
         return
     raise InputError(f"this seems to be {seems}; export them as RIS, PubMed's format or CSV")
+
+
+def _is_reference(line: str) -> bool:
+    return len(line) < _LONGEST_REFERENCE and bool(_REFERENCE.search(line) or identifiers.doi(line))
 
 
 def from_plain(content: str) -> Text:
@@ -68,4 +73,5 @@ def _ends_title(line: str, rest: list[str]) -> bool:
         return False
     # A capital may begin the body, or go on with a title, whose last line is short and ends no sentence.
     is_last = len(rest) == 1 or not rest[1].strip()
-    return not (is_last and len(following) < len(line) > _NARROWEST_PAGE and not following.endswith("."))
+    looks_wrapped = len(line) > max(len(following), _NARROWEST_PAGE)
+    return not (is_last and looks_wrapped and not following.endswith("."))

@@ -10,7 +10,7 @@ from indexer.errors import InputError
 from indexer.formats import conventions, xml
 from indexer.formats.records import Author, Citation, Deletion, Entries, Entry, Heading, Qualifier, Reference
 from indexer.formats.source import Source
-from indexer.formats.xml import Element, children, listed, text
+from indexer.formats.xml_elements import Element, Parts, children, listed, text
 
 _RETRACTED_UI = "D016441"
 _VERSION = re.compile(r"[0-9]{1,4}")
@@ -23,8 +23,9 @@ _EVENTS: dict[str | None, str] = {"entrez": "entry_date", "pubmed": "listed_date
 
 
 def pieces(source: Source) -> Iterator[xml.Piece]:
-    old = source.xml_root and source.xml_root[1] == "MedlineCitationSet"
-    return xml.pieces(source, ["MedlineCitation"] if old else ["PubmedArticle", "PubmedBookArticle"], _WITH_MARKUP)
+    is_old_layout = source.xml_root and source.xml_root[1] == "MedlineCitationSet"
+    record_tags = ["MedlineCitation"] if is_old_layout else ["PubmedArticle", "PubmedBookArticle"]
+    return xml.pieces(source, record_tags, _WITH_MARKUP)
 
 
 def parse(piece: xml.Piece) -> Iterator[Citation | Deletion]:
@@ -86,7 +87,7 @@ def _citation(body: Element, pubmed_data: Element | None) -> Citation:
     return citation
 
 
-def _read_text(citation: Citation, body: Element, parts: xml.Parts, book: xml.Parts) -> None:
+def _read_text(citation: Citation, body: Element, parts: Parts, book: Parts) -> None:
     citation.original_title = conventions.title(text(parts.get("VernacularTitle")))
     title = text(parts.get("ArticleTitle")) or text(book.get("BookTitle"))
     citation.title = conventions.title(title) or citation.original_title
@@ -107,7 +108,7 @@ def _sections(abstract: Element) -> list[conventions.Section]:
     return [(s.get("Label"), s.get("NlmCategory"), text(s)) for s in listed(abstract) if s.tag == "AbstractText"]
 
 
-def _read_publication(citation: Citation, parts: xml.Parts, book: xml.Parts) -> None:
+def _read_publication(citation: Citation, parts: Parts, book: Parts) -> None:
     journal = children(parts.get("Journal"))
     issue = children(journal.get("JournalIssue")) or book
     catalogued = children(parts.get("MedlineJournalInfo"))
@@ -129,26 +130,23 @@ def _read_publication(citation: Citation, parts: xml.Parts, book: xml.Parts) -> 
     citation.year = conventions.year(citation.publication_date)
 
 
-def _read_identifiers(citation: Citation, article: Element, parts: xml.Parts, data: xml.Parts) -> None:
+def _read_identifiers(citation: Citation, article: Element, parts: Parts, data: Parts) -> None:
     given = {}
     for item in *listed(parts.get("ArticleIdList")), *listed(data.get("ArticleIdList")):
         given[item.get("IdType")] = item.text
     citation.pmcid = (given.get("pmc") or "").strip().upper() or None
     citation.doi = identifiers.doi(given.get("doi"))
     if "ELocationID" in parts:
-        located = [
-            (identifiers.doi(location.text), location.get("ValidYN") != "N")
-            for location in article.iterchildren("ELocationID")
-            if location.get("EIdType") == "doi"
-        ]
-        dois = [doi for doi, _ in located] + [citation.doi]
-        citation.doi = next((doi for doi in dois if doi and (doi, False) not in located), None)
+        locations = [item for item in article.iterchildren("ELocationID") if item.get("EIdType") == "doi"]
+        invalid = {identifiers.doi(item.text) for item in locations if item.get("ValidYN") == "N"}
+        dois = [identifiers.doi(item.text) for item in locations] + [citation.doi]
+        citation.doi = next((doi for doi in dois if doi and doi not in invalid), None)
     for event in listed(data.get("History")):
         if column := _EVENTS.get(event.get("PubStatus")):
             setattr(citation, column, _date(event))
 
 
-def _read_lists(citation: Citation, body: Element, parts: xml.Parts) -> None:
+def _read_lists(citation: Citation, body: Element, parts: Parts) -> None:
     if "KeywordList" in parts:
         citation.keywords = [
             {"keyword": text(keyword), "major": keyword.get("MajorTopicYN") == "Y", "owner": keywords.get("Owner")}

@@ -11,6 +11,7 @@ from indexer.formats.columns import Columns
 from indexer.formats.records import Citation, Record
 from indexer.formats.row_readers import Rows
 from indexer.formats.source import Source, opened
+from indexer.wording import counted
 
 _REPORTED_FIELDS = "id", "title", "abstract"
 
@@ -43,9 +44,13 @@ class Reading:
             raise InputError(f"this is {self.format.name}, which has no columns to choose from")
 
     def __iter__(self) -> Iterator[Record]:
-        for record in chain.from_iterable(map(self.records_of, self.parts)) if self.parts else self._without_rows():
-            self._count += not self.parts
-            yield record
+        if self.parts:
+            for part in self.parts:
+                yield from self.records_of(part)
+        else:
+            for record in self._without_rows():
+                self._count += 1
+                yield record
         if not self._count:
             raise InputError("the file holds no records")
 
@@ -71,8 +76,8 @@ class Reading:
             else f"no {field}"
             for field in _REPORTED_FIELDS
         )
-        counted = f"{kind}, {self._count:,} record{'' if self._count == 1 else 's'}"
-        return f"{counted}; {', '.join(taken)}" if self.parts and "title" in (self.format.fields or ()) else counted
+        found = f"{kind}, {counted(self._count, 'record')}"
+        return f"{found}; {', '.join(taken)}" if self.parts and "title" in (self.format.fields or ()) else found
 
     def _parts(self) -> list[Rows]:
         if self.format.rows:
@@ -90,7 +95,7 @@ class Reading:
             return columns.choose(part.names, sample, usual, self._asked)
         present = {tag.lower(): tag for row in sample for tag in row}
         for field, tag in self._asked.named().items():
-            if tag.lower() not in present and (field, tag.lower()) != ("abstract", columns.NO_COLUMN):
+            if tag.lower() not in present and not columns.does_without(field, tag):
                 raise InputError(f'no record has the field "{tag}"; they have {", ".join(present.values())}')
         return {
             **usual,

@@ -1,22 +1,21 @@
 """The readers that turn a file into rows, whose fields known.py then names."""
 
-import logging
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from indexer import identifiers, progress
+from indexer import progress
 from indexer.errors import InputError
 from indexer.formats import json_records, tables, tagged, xml
-from indexer.formats.fields import Row
+from indexer.formats.fields import Row, row_of
 from indexer.formats.source import Source
 from indexer.formats.tables import Table, column_key
+from indexer.formats.xml_elements import local_name, text
 
 SAMPLE_ROWS = 1000  # by which columns are chosen
 _TOTAL = re.compile(r"(grand |sub-?)?totals?\W*[0-9,]*", re.I)
 _DSPACE_LANGUAGE = re.compile(r"\[(.*)\]$")
-_LATEX_SIGNS = re.compile(r"[\\$]|--")
 
 
 class Rows(NamedTuple):
@@ -27,29 +26,15 @@ class Rows(NamedTuple):
     table: Table | None = None
 
 
-def _row(pairs: Iterable[tuple[str, str | None]]) -> Row:
-    row: Row = {}
-    for key, value in pairs:
-        values = row.setdefault(key, [])
-        if value and (value := value.strip()):
-            values.append(value)
-    return row
-
-
 def of_tagged(style: tagged.Style, source: Source) -> Iterator[Rows]:
-    yield Rows((place, _row(fields)) for place, fields in tagged.placed_records(source.lines(), style))
+    yield Rows((place, row_of(fields)) for place, fields in tagged.placed_records(source.lines(), style))
 
 
 def of_table(table: Table, source: Source) -> Rows:
-    if (
-        table.header[0] == "TITLE"
-        and len(table.header) > 1
-        and table.header[1].count(" ") > 1
-        and not table.header[1].isupper()
-    ):
+    if _has_row_for_each_field(table.header):
         return Rows(enumerate(_by_field(chain([table.header], table.rest))))
     keys = list(map(column_key, table.header))
-    rows = ((place, _row(zip(keys, cells, strict=False))) for place, cells in _without_totals(table.rows(), source))
+    rows = ((place, row_of(zip(keys, cells, strict=False))) for place, cells in _without_totals(table.rows(), source))
     return Rows(rows, dict(zip(keys, map(str.strip, table.header), strict=True)), table)
 
 
@@ -62,28 +47,38 @@ def _without_totals(rows: Iterator[tuple[int, list[str]]], source: Source) -> It
             yield place, cells
 
 
+def _has_row_for_each_field(first_row: list[str]) -> bool:
+    """Embase's other layout, in which TITLE is followed by a title, and not by the name of another column."""
+    name, *values = first_row
+    return name == "TITLE" and bool(values) and values[0].count(" ") > 1 and not values[0].isupper()
+
+
 def _by_field(rows: Iterable[list[str]]) -> Iterator[Row]:
-    """Embase's other layout: a row for each field, with its name first."""
+    """Each row is a field, with its name first."""
     pairs: list[tuple[str, str]] = []
     for name, *cells in filter(None, rows):
         if name == "TITLE" and pairs:
-            yield _row(pairs)
+            yield row_of(pairs)
             pairs = []
         pairs.append((column_key(name), " ".join(cells)))
-    yield _row(pairs)
+    yield row_of(pairs)
 
 
 def of_dspace(source: Source) -> Iterator[Rows]:
     """A field may have a column for each language, and several values in a cell. What is in English comes first."""
-    for table in tables.find(source, lambda keys: 2 * any(key.startswith("dctitle") for key in keys)):
+    for table in tables.find(source, _score_dspace_header):
         languages = [(_DSPACE_LANGUAGE.findall(name.strip()) or [""])[0].lower() for name in table.header]
         order = sorted(range(len(languages)), key=lambda n: (not languages[n].startswith("en"), bool(languages[n])))
         keys = [_DSPACE_LANGUAGE.sub("", name.strip().lower()) for name in table.header]
         rows = (
-            (place, _row((keys[n], value) for n in order if n < len(cells) for value in cells[n].split("||")))
+            (place, row_of((keys[n], value) for n in order if n < len(cells) for value in cells[n].split("||")))
             for place, cells in table.rows()
         )
         yield Rows(((place, _english_only(row, "dc.description.abstract")) for place, row in rows), None, table)
+
+
+def _score_dspace_header(keys: list[str]) -> int:
+    return tables.CONVINCING_SCORE if any(key.startswith("dctitle") for key in keys) else 0
 
 
 def _english_only(row: Row, key: str) -> Row:
@@ -99,7 +94,7 @@ def of_json(source: Source) -> Iterator[Rows]:
     names = {column_key(name): name for found in sample for name in found}
     keys = {name: key for key, name in names.items()}
     rows = (
-        _row((keys.get(name) or column_key(name), text) for name, value in found.items() for text in _texts(value))
+        row_of((keys.get(name) or column_key(name), cell) for name, value in found.items() for cell in _texts(value))
         for found in chain(sample, objects)
     )
     yield Rows(enumerate(rows), names or {"title": "title"})
@@ -127,51 +122,15 @@ def _texts(value: Any) -> list[str | None]:
     """The values of a key. An object is a name or a date as CSL writes them."""
     if isinstance(value, dict):
         return [json_records.text_of(value.get("family") or value.get("name") or value.get("date-parts"))]
-    return (
-        [text for item in value for text in _texts(item)] if isinstance(value, list) else [json_records.text_of(value)]
-    )
-
-
-def of_bibtex(source: Source) -> Iterator[Rows]:
-    from bibtexparser import entrypoint, model
-    from pylatexenc.latex2text import LatexNodes2Text
-
-    logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)  # its failures are raised below
-    logging.getLogger("pylatexenc").setLevel(logging.CRITICAL)
-    to_text = LatexNodes2Text().latex_to_text
-
-    def plain(latex: str) -> str:
-        """Exports often leave %, & and a lone $ unescaped, where LaTeX would drop them or what follows."""
-        if _LATEX_SIGNS.search(latex) and len(latex) < 100_000:
-            bare = r"(?<!\\)[%&#]" if len(re.findall(r"(?<!\\)\$", latex)) % 2 == 0 else r"(?<!\\)[%&#$]"
-            latex = to_text(re.sub(bare, r"\\\g<0>", latex))
-        return " ".join(latex.replace("{", "").replace("}", "").split())
-
-    def rows() -> Iterator[Row]:
-        for block in entrypoint.parse_string(source.text()).blocks:
-            entry = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block
-            if entry is None:
-                raise InputError(f"the BibTeX entry at line {(block.start_line or 0) + 1} is damaged")
-            if isinstance(entry, model.Entry):
-                # An entry with a repeated key or field comes with its values still in their quotation marks.
-                values = (
-                    (f.key.lower(), str(f.value) if entry is block else str(f.value).strip('"')) for f in entry.fields
-                )
-                texts = ((key, re.sub(r"\\(?=_)", "", v) if key in ("doi", "url") else plain(v)) for key, v in values)
-                yield _row(
-                    chain(
-                        [("key", entry.key), ("entry type", entry.entry_type)],
-                        ((key, text.strip("{}")) for key, text in texts),
-                    )
-                )
-
-    yield Rows(enumerate(rows()))
+    if isinstance(value, list):
+        return [cell for item in value for cell in _texts(item)]
+    return [json_records.text_of(value)]
 
 
 def of_endnote_xml(source: Source) -> Iterator[Rows]:
     """The text of a field is inside <style> elements."""
     rows = (
-        _row((xml.local_name(part), xml.text(part)) for part in record.iter() if xml.local_name(part) != "style")
+        row_of((local_name(part), text(part)) for part in record.iter() if local_name(part) != "style")
         for record in xml.streamed(source, "record")
     )
     yield Rows(enumerate(rows))
@@ -181,8 +140,8 @@ def of_oai(source: Source) -> Iterator[Rows]:
     def rows() -> Iterator[Row]:
         deleted = 0
         for record in xml.streamed(source, "record", "resumptionToken"):
-            if xml.local_name(record) == "resumptionToken":
-                if xml.text(record):
+            if local_name(record) == "resumptionToken":
+                if text(record):
                     progress.log.warning(
                         f"{source.name}: this is one page of a harvest; the repository has more records"
                     )
@@ -193,38 +152,11 @@ def of_oai(source: Source) -> Iterator[Rows]:
             elif described is None:
                 raise InputError("a record is not in Dublin Core; harvest with metadataPrefix=oai_dc")
             else:
-                parts = ((f"dc:{xml.local_name(part)}", xml.text(part)) for part in described)
+                parts = ((f"dc:{local_name(part)}", text(part)) for part in described)
                 yield _english_only(
-                    _row([("identifier", record.findtext("{*}header/{*}identifier")), *parts]), "dc:description"
+                    row_of([("identifier", record.findtext("{*}header/{*}identifier")), *parts]), "dc:description"
                 )
         if deleted:
             progress.log.warning(f"{source.name}: passed over {deleted:,} records that the repository has deleted")
-
-    yield Rows(enumerate(rows()))
-
-
-def listed_identifiers(line: str) -> list[Row] | None:
-    """The PMIDs, PMCIDs and DOIs of a line. None if it holds anything else."""
-    found = []
-    items = re.sub(r"(?i)\b(pmids?|pmcid|doi)\b(?!\.org):?\s*", "", line.strip("\ufeff"))
-    for item in filter(None, re.split(r'[\s"]+|[,;]+(?=[\s"]|10\.\d{4}|$)' if "/" in items else r'[\s",;]+', items)):
-        is_pmc = re.search(r"(?i)\bpmc\d", item)
-        kind = "doi" if identifiers.doi(item) else "pmcid" if is_pmc else "pmid" if identifiers.pmid(item) else None
-        if kind is None:
-            return None
-        found.append({kind: [item]})
-    return found
-
-
-def of_identifiers(source: Source) -> Iterator[Rows]:
-    def rows() -> Iterator[Row]:
-        for number, line in enumerate(source.lines(), 1):
-            if (listed := listed_identifiers(line)) is None and number == 1:
-                progress.log.warning(f"{source.name}: the first line was taken for the title of the list")
-            elif listed is None:
-                raise InputError(
-                    f"this is a list of identifiers, but line {number} holds something else: {line.strip()[:60]!r}"
-                )
-            yield from listed or ()
 
     yield Rows(enumerate(rows()))

@@ -15,11 +15,13 @@ from isal import igzip, isal_zlib
 from indexer.errors import InputError
 
 HEAD_BYTES = 1 << 16
-_SAMPLE_BYTES = 4 << 20
+_GZIP_START = b"\x1f\x8b"
+_SAMPLE_BYTES = 4 << 20  # by which the encoding is told
 _ENCODINGS = "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"
 MAX_RECORD_BYTES = 64 << 20
 MAX_TEXT_CHARACTERS = 128 << 20  # of a file that is read whole: one text, or a list of words
 MAX_EMPTY_LINES = 1 << 21  # in a row; twice what a spreadsheet can hold
+_LONGEST_EMPTY_LINE = 2  # characters: its end, and a stray one
 FREE_BYTES = 16 << 20  # that any compressed file may expand to
 MAX_EXPANSION = 150  # NLM's files expand 5 to 30 times
 TOO_LARGE = f"a record is larger than the limit of {MAX_RECORD_BYTES >> 20} MB"
@@ -62,7 +64,8 @@ class Source:
     def __init__(self, name: str, raw: io.BufferedReader) -> None:
         self.name = name
         self.raw = raw
-        self.stream: BinaryIO = io.BufferedReader(_Unzipped(raw), HEAD_BYTES) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
+        is_gzip = raw.peek().startswith(_GZIP_START)
+        self.stream: BinaryIO = io.BufferedReader(_Unzipped(raw), HEAD_BYTES) if is_gzip else raw
         self.size = os.fstat(raw.fileno()).st_size
         self.start = self._start(HEAD_BYTES)
         self.is_all_head = len(self.start) < HEAD_BYTES
@@ -82,9 +85,8 @@ class Source:
         """For formats that do not state it."""
         import chardet
 
-        found = chardet.detect(self._start(_SAMPLE_BYTES), max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)[
-            "encoding"
-        ]
+        sample = self._start(_SAMPLE_BYTES)
+        found = chardet.detect(sample, max_bytes=_SAMPLE_BYTES, include_encodings=_ENCODINGS)["encoding"]
         return "utf-8" if found in ("ascii", None) else str(found)
 
     @contextmanager
@@ -104,7 +106,8 @@ class Source:
             while line := text.readline(MAX_RECORD_BYTES):
                 if len(line) == MAX_RECORD_BYTES:
                     raise InputError(TOO_LARGE)
-                if (empty := empty + 1 if len(line) < 3 else 0) > MAX_EMPTY_LINES:
+                empty = empty + 1 if len(line) <= _LONGEST_EMPTY_LINE else 0
+                if empty > MAX_EMPTY_LINES:
                     raise InputError(f"the file has more than the limit of {MAX_EMPTY_LINES:,} empty lines in a row")
                 yield line.replace("\0", " ")
 

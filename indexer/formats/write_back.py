@@ -21,6 +21,7 @@ from indexer.formats.tables import Table
 _DSPACE_MESH = "dc.subject.mesh"
 _DSPACE_SEPARATOR = "||"
 _TABLE_SUFFIXES = ".csv", ".xlsx"
+_WORKBOOK_SUFFIXES = ".xlsx", ".xlsm"
 
 
 class Added(NamedTuple):
@@ -50,22 +51,22 @@ def write(path: Path, name: str | None, asked: Columns, target: Path, answer: An
 def _write_same_format(
     read: reading.Reading, original: Source, target: Path, output: BinaryIO, answer: Answerer
 ) -> None:
-    is_workbook = read.format is known.WORKBOOK
+    is_workbook, suffix = read.format is known.WORKBOOK, target.suffix.lower()
     if excel.is_old_workbook(original):
         raise InputError("an old .xls workbook cannot be written back; save it as .xlsx first")
-    if is_workbook != (target.suffix.lower() in (".xlsx", ".xlsm")) or (
-        read.format is known.RIS and target.suffix.lower() == ".csv"
-    ):
+    if is_workbook != (suffix in _WORKBOOK_SUFFIXES) or (read.format is known.RIS and suffix == ".csv"):
         raise InputError(f"it comes back in its own format, so the output cannot be named {target.name}")
     if is_workbook:
         sheets = [(part.table, answer(read.records_of(part))) for part in read.parts if part.table]
-        return _write_workbook(original, sheets, output, keeps_macros=target.suffix.lower() == ".xlsm")
+        return _write_workbook(original, sheets, output, keeps_macros=suffix == ".xlsm")
     table, answered = read.parts[0].table, answer(iter(read))
     with original.decoded(newline="") as lines:
         if not table:
             written = _ris_lines(lines, answered)
+        elif read.format is known.DSPACE:
+            written = _dspace_rows(lines, table, answered)
         else:
-            written = (_dspace_rows if read.format is known.DSPACE else _table_rows)(lines, table, answered)
+            written = _table_rows(lines, table, answered)
         text = io.TextIOWrapper(output, original.encoding, errors="replace", newline="")
         text.writelines(written)
         text.detach()
@@ -76,9 +77,11 @@ def _beside[Item](items: Iterable[Item], answered: Answered, first: int) -> Iter
     pending = iter(answered)
     upcoming = next(pending, None)
     for place, item in enumerate(items, first):
-        is_due = upcoming and upcoming[0].place == place
-        yield item, upcoming[1] if upcoming and is_due else None
-        upcoming = next(pending, None) if is_due else upcoming
+        if upcoming and upcoming[0].place == place:
+            yield item, upcoming[1]
+            upcoming = next(pending, None)
+        else:
+            yield item, None
 
 
 def _split_ending(text: str) -> tuple[str, str]:
@@ -107,21 +110,26 @@ def _table_rows(lines: Iterable[str], table: Table, answered: Answered) -> Itera
     for place, ((cells, text), added) in enumerate(_beside(delimited.rows(lines, table.separator), answered, 0)):
         body, ending = _split_ending(text)
         if added or place == table.header_place:
-            surplus = len(cells) - len(table.header)  # empty cells past the header's end, or else missing ones
             new = map(export.as_text, added.cells.values()) if added else names
-            if surplus > 0:
-                body = re.sub(f'(?:{re.escape(table.separator)} *(?:"")? *){{{surplus}}}$', "", body)
-            body += table.separator * (1 + max(-surplus, 0)) + _joined(new, table.separator)
+            body = _to_width(body, len(cells), len(table.header), table.separator)
+            body += table.separator + _joined(new, table.separator)
         elif len(cells) == len(table.header) and place > table.header_place:
             body += table.separator * len(names)
         yield body + ending
+
+
+def _to_width(row: str, cells: int, width: int, separator: str) -> str:
+    """The text of a row, with empty cells added or taken away at its end."""
+    if cells <= width:
+        return row + separator * (width - cells)
+    return re.sub(f'(?:{re.escape(separator)} *(?:"")? *){{{cells - width}}}$', "", row)
 
 
 def _dspace_rows(lines: Iterable[str], table: Table, answered: Answered) -> Iterator[str]:
     """DSpace refuses columns that it does not know, so the headings join those of its own field."""
     assert table.separator
     columns = [n for n, name in enumerate(table.header) if re.fullmatch(rf"{_DSPACE_MESH}(\[.*\])?", name.strip())]
-    width = len(table.header) + (not columns)
+    width = len(table.header) if columns else len(table.header) + 1
     for place, ((cells, text), added) in enumerate(_beside(delimited.rows(lines, table.separator), answered, 0)):
         if place == table.header_place and not columns:
             cells.append(_DSPACE_MESH)

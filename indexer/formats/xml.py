@@ -1,7 +1,6 @@
-"""Cutting a large XML file into small documents that can be parsed apart, and reading text from them."""
+"""Cutting a large XML file into small documents that can be parsed apart."""
 
 import codecs
-import html
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
@@ -10,16 +9,14 @@ from lxml import etree
 
 from indexer.errors import InputError
 from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Source
+from indexer.formats.xml_elements import Element
 
-type Element = etree._Element
-type Parts = dict[object, Element]
 PIECE_BYTES = 2 << 20
 _TREE_BYTES = 256 << 10
+_MAX_STREAMED_BYTES = MAX_RECORD_BYTES // 4  # of one record, whose nodes are not counted
 MAX_NODES = 1_500_000  # tags and attributes; each takes some hundred bytes once parsed
 _SAFELY: dict[str, Any] = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
 _MIXED = b" ANY>"  # ends the declaration of an element that may hold both text and others
-_MATHML = "{http://www.w3.org/1998/Math/MathML}"
-_NUMBER_START = re.compile(r"[-+−–]?\d")
 
 
 class Piece(NamedTuple):
@@ -59,13 +56,15 @@ class Piece(NamedTuple):
         def lines_before() -> int:
             return self.lines_before + self.document.count(b"\n", 0, start)
 
-        return parse(part, self.encoding, lines_before, _MIXED in self.opening and part.startswith(self.opening))
+        declares_markup = _MIXED in self.opening and part.startswith(self.opening)
+        return parse(part, self.encoding, lines_before, drop_indentation=declares_markup)
 
 
 def parse(
     document: bytes, encoding: str | None, lines_before: Callable[[], int] = lambda: 0, drop_indentation: bool = False
 ) -> Element:
-    if len(document) > 3 * PIECE_BYTES and document.count(b"<") + document.count(b"=") > MAX_NODES:
+    is_oversized = len(document) > 3 * PIECE_BYTES  # an ordinary piece is not worth counting
+    if is_oversized and document.count(b"<") + document.count(b"=") > MAX_NODES:
         raise InputError(f"a record has more than the limit of {MAX_NODES:,} tags and attributes")
     try:
         return etree.fromstring(
@@ -83,12 +82,7 @@ def pieces(source: Source, record_tags: Sequence[str], tags_with_markup: Sequenc
     assert source.xml_root
     _refuse_entities(source)
     remaining = blocks(source)
-    opening = " ".join(source.xml_root[0].split()).encode()  # on one line, so that line numbers hold
-    if tags_with_markup and not re.search(rb"<!--|\[", opening):
-        declarations = b"".join(b"<!ELEMENT " + tag.encode() + _MIXED for tag in tags_with_markup)
-        before, _, root = opening.rpartition(b"<")
-        doctype = before.rstrip(b"> ") if b"<!DOCTYPE" in before else before + b"<!DOCTYPE any"
-        opening = b"%b [%b]><%b" % (doctype, declarations, root)
+    opening = _opening(source.xml_root[0], tags_with_markup)
     closing = f"</{source.xml_root[1]}>".encode()
     ends = [f"</{tag}>".encode() for tag in record_tags if source.xml_root[1] not in record_tags]
     encoding = "utf-8" if source.is_utf16 else None
@@ -106,6 +100,17 @@ def pieces(source: Source, record_tags: Sequence[str], tags_with_markup: Sequenc
     yield Piece(prefix + pending, encoding, lines, *frame)
 
 
+def _opening(through_root: str, tags_with_markup: Sequence[str]) -> bytes:
+    """What later pieces begin with. It is on one line, so that line numbers hold."""
+    opening = " ".join(through_root.split()).encode()
+    if not tags_with_markup or re.search(rb"<!--|\[", opening):
+        return opening
+    declarations = b"".join(b"<!ELEMENT " + tag.encode() + _MIXED for tag in tags_with_markup)
+    before, _, root = opening.rpartition(b"<")
+    doctype = before.rstrip(b"> ") if b"<!DOCTYPE" in before else before + b"<!DOCTYPE any"
+    return b"%b [%b]><%b" % (doctype, declarations, root)
+
+
 def streamed(source: Source, *names: str) -> Iterator[Element]:
     """The elements of these names in any namespace, each of which is dropped when the next is asked for."""
     _refuse_entities(source)
@@ -115,8 +120,8 @@ def streamed(source: Source, *names: str) -> Iterator[Element]:
     unfinished = 0
     try:
         for block in blocks(source):
-            if (unfinished := unfinished + len(block)) > MAX_RECORD_BYTES // 4:
-                raise InputError(f"a record is larger than the limit of {MAX_RECORD_BYTES >> 22} MB")
+            if (unfinished := unfinished + len(block)) > _MAX_STREAMED_BYTES:
+                raise InputError(f"a record is larger than the limit of {_MAX_STREAMED_BYTES >> 20} MB")
             parser.feed(block)
             for _, element in parser.read_events():
                 yield element
@@ -127,10 +132,6 @@ def streamed(source: Source, *names: str) -> Iterator[Element]:
         parser.close()
     except etree.XMLSyntaxError as error:
         raise _damage(error, 0) from None
-
-
-def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def _refuse_entities(source: Source) -> None:
@@ -149,51 +150,3 @@ def blocks(source: Source) -> Iterator[bytes]:
     return (
         (text.encode() for text in codecs.iterdecode(read, source.unicode_form, "replace")) if source.is_utf16 else read
     )
-
-
-def children(element: Element | None) -> Parts:
-    """Children by tag; several times faster than a `find` for each."""
-    parts: Parts = {}
-    for child in listed(element):
-        parts[child.tag] = child
-    return parts
-
-
-def listed(element: Element | None) -> Sequence[Element]:
-    """The children in order. A slice takes half the time of lxml's iterator."""
-    return () if element is None else element[:]
-
-
-def text(element: Element | None) -> str | None:
-    """All the text inside an element, on one line."""
-    if element is None:
-        return None
-    content = _flatten(element) if len(element) else element.text
-    if not content:
-        return None
-    if "\n" in content or "  " in content or "\t" in content or "\r" in content:
-        return " ".join(content.split()) or None
-    return content.strip() or None
-
-
-def _flatten(element: Element) -> str:
-    if isinstance(element, etree._Entity):  # defined in a DTD, which is never read
-        return html.unescape(element.text or "")
-    tag = str(element.tag)
-    in_formula = tag.startswith(_MATHML)
-    if in_formula and len(element):  # space between a formula's parts is only layout
-        result = ""
-        for child in element:
-            if not str(child.tag).startswith(_MATHML + "annotation"):
-                result = _attach(result, _flatten(child), "^" if tag.endswith("msup") else "")
-        return result
-    result = element.text or ""
-    for child in element:
-        mark = "^" if child.tag == "sup" else "_" if child.tag == "sub" else ""
-        result = _attach(result, _flatten(child), mark) + (child.tail or "")
-    return result
-
-
-def _attach(before: str, after: str, mark: str) -> str:
-    """Join two runs of text. The mark keeps 10<sup>5</sup> from reading as 105."""
-    return before + mark + after if before[-1:].isdigit() and _NUMBER_START.match(after) else before + after

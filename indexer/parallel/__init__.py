@@ -1,16 +1,19 @@
 """Ordered maps that hold only a few items at a time: over this machine's cores, or over a Dask cluster."""
 
+import itertools
 import pickle
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, partial
-from itertools import chain, islice
 from typing import Any
 
 from indexer.errors import IndexerError
 
+_FEWEST_FOR_THREADS = 2
+_FEWEST_FOR_PROCESSES = 3  # fewer items are done before workers would have started
+_ITEMS_PER_WORKER = 2  # one at work, and one waiting
 _cluster: Any = None
 
 
@@ -22,9 +25,8 @@ def cores() -> int:
 
 
 def batched[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    remaining = iter(items)
-    while batch := list(islice(remaining, size)):
-        yield batch
+    """In lists, which psycopg sends as arrays."""
+    return map(list, itertools.batched(items, size, strict=False))
 
 
 @contextmanager
@@ -55,8 +57,8 @@ def in_threads[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None
 ) -> Iterator[Result]:
     """For work that waits on the database or releases the interpreter lock."""
-    first, items = _peek(items, 2)
-    if first < 2:
+    are_few, items = _fewer_than(_FEWEST_FOR_THREADS, items)
+    if are_few:
         yield from map(work, items)
         return
     from indexer.parallel.executors import Threads
@@ -74,8 +76,8 @@ def on_cluster_or_threads[Item, Result](
 
 def on_cluster_or_processes[Item, Result](work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
     """The same, for work that holds the interpreter lock."""
-    first, items = _peek(items, 3)
-    if first < 3:  # done before workers would have started
+    are_few, items = _fewer_than(_FEWEST_FOR_PROCESSES, items)
+    if are_few:
         return map(work, items)
     if _cluster:
         return _on_cluster(work, items)
@@ -100,11 +102,11 @@ def _run[Result](work: Callable[[Any], Result], item: bytes) -> Result:
     return work(pickle.loads(item))
 
 
-def _peek[Item](items: Iterable[Item], count: int) -> tuple[int, Iterator[Item]]:
-    """How many there are, up to `count`, and all of them."""
+def _fewer_than[Item](count: int, items: Iterable[Item]) -> tuple[bool, Iterator[Item]]:
+    """Whether there are fewer, and all the items again."""
     remaining = iter(items)
-    first = list(islice(remaining, count))
-    return len(first), chain(first, remaining)
+    first = list(itertools.islice(remaining, count))
+    return len(first) < count, itertools.chain(first, remaining)
 
 
 def _in_order[Item](submit: Callable[[Item], Any], workers: int, items: Iterable[Item]) -> Iterator[Any]:
@@ -112,7 +114,7 @@ def _in_order[Item](submit: Callable[[Item], Any], workers: int, items: Iterable
     try:
         for item in items:
             pending.append(submit(item))
-            if len(pending) > 2 * workers:
+            if len(pending) > _ITEMS_PER_WORKER * workers:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import pymarc
 
+from indexer.formats.marc.layout import BASE_ADDRESS, CODING_SCHEME, LEADER_LENGTH, RECORD_LENGTH, is_control_field
 from indexer.formats.marc.meaning import SUBJECT_TAGS
 from indexer.formats.marc.runs import Damaged, Edit, encoded, place_of, with_subfield
 from indexer.formats.source import Source
 
 END = re.compile(rb"\x1d[\s\x00\x1a]*")
-_FIELD_END, _DELIMITER, _ESCAPE = b"\x1e", b"\x1f", b"\x1b"
-_LEADER_BYTES, _ENTRY_BYTES, _MOST_FIELD_BYTES, _MOST_RECORD_BYTES = 24, 12, 9_999, 99_999
+_RECORD_END, _FIELD_END, _DELIMITER, _ESCAPE = b"\x1d", b"\x1e", b"\x1f", b"\x1b"
+_ENTRY_BYTES, _MOST_FIELD_BYTES, _MOST_RECORD_BYTES = 12, 9_999, 99_999
 # Some systems write Latin-1 and call it MARC-8. Its letters are then unassigned codes, or accents on what never has them.
 _NOT_MARC8 = re.compile(
     rb"[\x91-\x97\xc9-\xdf\xfc]|[\xe0-\xea\xed-\xf6][ ,.:;\x1e\x1f]"
@@ -40,9 +41,9 @@ class Binary:
     def parse(self) -> pymarc.Record:
         data, record = self._bare(), pymarc.Record()
         fields, decode = _fields(data), _decoder(data)
-        record.leader = pymarc.Leader(data[:_LEADER_BYTES].decode("latin-1"))
+        record.leader = pymarc.Leader(data[:LEADER_LENGTH].decode("latin-1"))
         for tag, content in fields:
-            if tag < "010":
+            if is_control_field(tag):
                 record.fields.append(pymarc.Field(tag, data=decode(content)))
                 continue
             marks, *parts = content.split(_DELIMITER)
@@ -66,32 +67,33 @@ class Binary:
         return self._rebuilt(fields)
 
     def _bare(self) -> bytes:
-        return self.content[: self.content.rfind(b"\x1d") + 1].lstrip(b"\xef\xbb\xbf \r\n")
+        return self.content[: self.content.rfind(_RECORD_END) + 1].lstrip(b"\xef\xbb\xbf \r\n")
 
     def _encoded(self, text: str) -> bytes:
         data = self._bare()
-        return encoded(text, data[9:10] == b"a" and _is_utf8(data))
+        return encoded(text, data[CODING_SCHEME] == b"a" and _is_utf8(data))
 
     def _rebuilt(self, fields: _Fields) -> bytes:
         data, directory, body = self._bare(), b"", b""
         for tag, content in fields:
             directory += b"%s%04d%05d" % (tag.encode("latin-1"), len(content) + 1, len(body))
             body += content + _FIELD_END
-        base = _LEADER_BYTES + len(directory) + 1
+        base = LEADER_LENGTH + len(directory) + 1
         size = base + len(body) + 1
         if size > _MOST_RECORD_BYTES or any(len(content) >= _MOST_FIELD_BYTES for _, content in fields):
             raise Damaged("its headings would take it past MARC's limit of 99,999 bytes, or 9,999 for a field")
-        record = b"%05d%s%05d%s%s\x1e%s\x1d" % (size, data[5:12], base, data[17:_LEADER_BYTES], directory, body)
-        return self.content.replace(data, record, 1)
+        leader = bytearray(data[:LEADER_LENGTH])
+        leader[RECORD_LENGTH], leader[BASE_ADDRESS] = b"%05d" % size, b"%05d" % base
+        return self.content.replace(data, leader + directory + _FIELD_END + body + _RECORD_END, 1)
 
 
 def _fields(data: bytes) -> _Fields:
-    if data[:5] != b"%05d" % len(data) or not data[12:17].isdigit():
+    if data[RECORD_LENGTH] != b"%05d" % len(data) or not data[BASE_ADDRESS].isdigit():
         raise Damaged("its leader is wrong, or it is cut short")
-    base = int(data[12:17])
-    entries = re.findall(rb"(?s)(...)(\d{4})(\d{5})", data[_LEADER_BYTES : base - 1])
+    base = int(data[BASE_ADDRESS])
+    entries = re.findall(rb"(?s)(...)(\d{4})(\d{5})", data[LEADER_LENGTH : base - 1])
     fields = [(tag, data[base + int(start) : base + int(start) + int(size)]) for tag, size, start in entries]
-    is_whole = _ENTRY_BYTES * len(entries) == base - _LEADER_BYTES - 1
+    is_whole = _ENTRY_BYTES * len(entries) == base - LEADER_LENGTH - 1
     if not is_whole or not all(content.endswith(_FIELD_END) for _, content in fields):
         raise Damaged("its directory does not match its fields")
     return [(tag.decode("latin-1"), content[:-1]) for tag, content in fields]

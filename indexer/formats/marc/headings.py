@@ -13,8 +13,11 @@ from indexer.formats.marc.runs import Edit
 
 MESH_URI = "https://id.nlm.nih.gov/mesh/"
 PUBLICATION_TYPE, PLACE = 2, 4  # classes of descriptors
-_TAGS = {PUBLICATION_TYPE: "655", PLACE: "651"}  # by class; topics go in 650
+_TOPIC_TAG = "650"
+_OTHER_TAGS: dict[int | None, str] = {PUBLICATION_TYPE: "655", PLACE: "651"}  # by class
+_MESH_THESAURUS = "2"  # the second indicator
 _LEVELS = {True: "1", False: "2", None: " "}  # primary, secondary, and not said
+_LINK_NUMBER = re.compile(r"\d{1,9}")
 _MESH_ID = re.compile(r"(?<![A-Z])D\d{6,9}(Q\d{6,9})?")
 
 
@@ -33,13 +36,12 @@ def fields_for(
     headings: Sequence[MeshField], record: pymarc.Record | None = None, agency: str | None = None
 ) -> list[Field]:
     """A field for each descriptor and qualifier, and an 883 for each descriptor that a machine chose."""
-    used = [re.match(r"\d*", link) for field in (record.fields if record else ()) for link in field.get_subfields("8")]
-    links = count(1 + max((int(found[0][:9]) for found in used if found and found[0]), default=0))
+    links = count(1 + (_highest_link(record) if record else 0))
     fields = []
     for heading in headings:
-        tag = _TAGS.get(heading.mesh_class or 1, "650")
+        tag = _OTHER_TAGS.get(heading.mesh_class, _TOPIC_TAG)
         link = [Subfield("8", f"{next(links)}\\p")] if heading.is_by_machine else []
-        indicators = Indicators(_LEVELS[heading.major] if tag == "650" else " ", "2")
+        indicators = Indicators(_LEVELS[heading.major] if tag == _TOPIC_TAG else " ", _MESH_THESAURUS)
         for qualifier_ui, name in heading.qualifiers.items() or [("", "")]:
             named = [Subfield("a", heading.name), *([Subfield("x", name)] if name else [])]
             fields.append(Field(tag, indicators, [*link, *named, Subfield("0", MESH_URI + heading.ui + qualifier_ui)]))
@@ -48,6 +50,12 @@ def fields_for(
                 Field("883", Indicators("1" if heading.is_reviewed else "0", " "), link + _provenance(heading, agency))
             )
     return fields
+
+
+def _highest_link(record: pymarc.Record) -> int:
+    """Of the numbers in $8, by which fields are linked."""
+    numbers = (_LINK_NUMBER.match(link) for field in record.fields for link in field.get_subfields("8"))
+    return max((int(number[0]) for number in numbers if number), default=0)
 
 
 def _provenance(heading: MeshField, agency: str | None) -> list[Subfield]:

@@ -9,6 +9,7 @@ import pymarc
 from lxml import etree
 
 from indexer.errors import InputError
+from indexer.formats.marc.layout import whole_leader
 from indexer.formats.marc.meaning import SUBJECT_TAGS
 from indexer.formats.marc.runs import Damaged, Edit, place_of
 from indexer.formats.xml import parse
@@ -38,10 +39,9 @@ class Xml:
         if re.search(rb"<(\w+:)?leader", self.content[:start]):
             raise Damaged("the record before it is not closed")
         prefixes = set(re.findall(rb"[<\s](?!xml)(\w+):\w+[\s>=]", self.content[start:]))
-        wrapped = b"<any %s>%s</any>" % (
-            b" ".join(b'xmlns:%s="%s"' % (p, p) for p in prefixes if p[:1].isalpha()),
-            self.content[start:],
-        )
+        # The file's root, which declares the prefixes, is not in this run.
+        declarations = b" ".join(b'xmlns:%s="%s"' % (prefix, prefix) for prefix in prefixes if prefix[:1].isalpha())
+        wrapped = b"<any %s>%s</any>" % (declarations, self.content[start:])
         try:
             root = parse(wrapped, self.encoding)[0]
         except InputError as error:
@@ -50,16 +50,13 @@ class Xml:
         for part in root.iterchildren(etree.Element):
             name, tag = etree.QName(part).localname, part.get("tag", "")
             if name == "leader":
-                record.leader = pymarc.Leader((part.text or "").ljust(24)[:24])
+                record.leader = pymarc.Leader(whole_leader(part.text or ""))
             elif re.fullmatch("[0-9]{3}", tag):
                 subfields = [
                     pymarc.Subfield(sub.get("code", ""), sub.text or "") for sub in part.iterchildren(etree.Element)
                 ]
-                record.fields.append(
-                    pymarc.Field(
-                        tag, pymarc.Indicators(part.get("ind1", " "), part.get("ind2", " ")), subfields, part.text or ""
-                    )
-                )
+                indicators = pymarc.Indicators(part.get("ind1", " "), part.get("ind2", " "))
+                record.fields.append(pymarc.Field(tag, indicators, subfields, part.text or ""))
         return record
 
     def with_fields(self, added: Sequence[pymarc.Field]) -> bytes:

@@ -8,10 +8,13 @@ from typing import Any
 import pymarc
 from pymarc import Field
 
+from indexer.formats.marc.layout import BIBLIOGRAPHIC_LEVEL, DATE_1, DATE_2, LANGUAGE, LITERARY_FORM, TYPE_OF_RECORD
 from indexer.formats.records import Record
 
 SUBJECT_TAGS = "650", "651", "655"
 _FORMS = dict.fromkeys("cdj", "music") | dict.fromkeys("ef", "map") | {"r": "object"}  # by type of record
+_LANGUAGE_MATERIAL = "a"  # another type of record
+_MONOGRAPH, _SERIAL, _INTEGRATING, _PART_OF_MONOGRAPH, _PART_OF_SERIAL = "m", "s", "i", "a", "b"  # bibliographic levels
 _LITERARY_FORMS = tuple("1dfjp")  # fiction, drama, novels, short stories, poetry
 # Second indicators and sources of subjects that are in other languages, or are booksellers' shelves.
 _FRENCH_SUBJECTS = "6"
@@ -41,10 +44,11 @@ class _Fields:
 def described(record: pymarc.Record) -> Record:
     fields = _Fields(record)
     values, fixed = fields.values, fields.control("008")
-    # A number alone is not taken for a PMID, so each keeps the label that its field gives it.
+    # A number alone is not taken for a PMID, so each keeps the label that its field gives it,
+    # and a question mark goes before them all, in case there is only one, without a label.
     labelled = [f"{field.get('2', '')}: {field.get('a', '')}" for field in fields.tagged("024")]
     identifiers = " ".join(labelled + values("035", "a") + values("856", "u"))
-    serial = record.leader[7] in "si"
+    serial = record.leader[BIBLIOGRAPHIC_LEVEL] in (_SERIAL, _INTEGRATING)
     title = " ".join(dict.fromkeys(values("245", "abnp"))).rstrip(" /:;,")
     translated = [
         f"[{' '.join(f.get_subfields('a', 'b'))}]" for f in fields.tagged("242") if f.get("y", "eng") == "eng"
@@ -53,17 +57,17 @@ def described(record: pymarc.Record) -> Record:
         id=fields.control("001").strip() or None,
         title=title or None,
         abstract=_lines(values("520", "ab") + values("505", "at")),
-        year=None if serial else " ".join([fixed[7:11], *values("260 264", "c")]),
+        year=None if serial else " ".join([fixed[DATE_1], *values("260 264", "c")]),
         pmid=f"? {identifiers}",
         doi=identifiers,
         pmcid=f"? {identifiers}",
         issn="; ".join(values("022", "al") + values("776" if serial else "773", "x")),
-        first_year=fixed[7:11].replace("u", "0") if serial else None,
-        last_year=fixed[11:15].replace("u", "9") if serial else None,
+        first_year=fixed[DATE_1].replace("u", "0") if serial else None,
+        last_year=fixed[DATE_2].replace("u", "9") if serial else None,
         author=next(iter(values("100", "a")), None),
         journal=next(iter(values("773", "t")), None),
         form=_form(str(record.leader), fixed, has_host="773" in record and bool(values("773", "gx"))),
-        language=fixed[35:38].strip() or None,
+        language=fixed[LANGUAGE].strip() or None,
         other_titles=_lines(translated + values("246 240 130", "ab") + values("765 767", "t") + title.split(" = ")[1:]),
         series=_lines(values("440 490 830", "a")),
         subjects=_lines(_subjects(fields)),
@@ -78,11 +82,14 @@ def _lines(texts: Iterable[str]) -> str | None:
 
 
 def _form(leader: str, fixed: str, has_host: bool) -> str | None:
-    if leader[6] in _FORMS:
-        return _FORMS[leader[6]]
-    if leader[6:8] == "am" and fixed[33:34] in _LITERARY_FORMS:
+    kind, level = leader[TYPE_OF_RECORD], leader[BIBLIOGRAPHIC_LEVEL]
+    if kind in _FORMS:
+        return _FORMS[kind]
+    if kind == _LANGUAGE_MATERIAL and level == _MONOGRAPH and fixed[LITERARY_FORM] in _LITERARY_FORMS:
         return "fiction"
-    return "article" if leader[7] == "b" or has_host else None if leader[7] == "a" else "book"
+    if level == _PART_OF_SERIAL or has_host:
+        return "article"
+    return None if level == _PART_OF_MONOGRAPH else "book"
 
 
 def is_mesh(field: Field) -> bool:

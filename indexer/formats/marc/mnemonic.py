@@ -9,6 +9,7 @@ import pymarc
 
 from indexer.errors import InputError
 from indexer.formats import tagged
+from indexer.formats.marc.layout import CODING_SCHEME, is_control_field, whole_leader
 from indexer.formats.marc.meaning import SUBJECT_TAGS
 from indexer.formats.marc.runs import Damaged, Edit, encoded, place_of, with_subfield
 
@@ -54,12 +55,12 @@ class Mnemonic:
 
 
 def records(lines: Iterable[str]) -> Iterator[pymarc.Record]:
-    for fields in tagged.records((line.replace("=000 ", "=LDR ", line.startswith("=000 ")) for line in lines), _STYLE):
+    for fields in tagged.records(map(_with_usual_leader_tag, lines), _STYLE):
         record = pymarc.Record()
         for tag, value in fields:
             if tag == "LDR":
-                record.leader = pymarc.Leader(value.replace("\\", " ").ljust(24)[:24])
-            elif tag < "010":
+                record.leader = pymarc.Leader(whole_leader(value.replace("\\", " ")))
+            elif is_control_field(tag):
                 record.fields.append(pymarc.Field(tag, data=value.replace("\\", " ")))
             else:
                 marks, *parts = value.split("$")
@@ -68,6 +69,10 @@ def records(lines: Iterable[str]) -> Iterator[pymarc.Record]:
                     pymarc.Field(tag, pymarc.Indicators(*marks.replace("\\", " ").rjust(2)[:2]), subfields)
                 )
         yield record
+
+
+def _with_usual_leader_tag(line: str) -> str:
+    return line.replace("000", "LDR", 1) if line.startswith("=000 ") else line
 
 
 def _character(mnemonic: re.Match[str]) -> str:
@@ -89,5 +94,6 @@ def lines_of(fields: Iterable[pymarc.Field]) -> str:
 
 def text_of(record: pymarc.Record) -> bytes:
     """In UTF-8, as its leader then says."""
-    leader = str(record.leader)
-    return "\r\n".join([f"=LDR  {leader[:9]}a{leader[10:]}", *map(line_of, record.fields), "", ""]).encode()
+    leader = list(str(record.leader))
+    leader[CODING_SCHEME] = "a"
+    return "\r\n".join([f"=LDR  {''.join(leader)}", *map(line_of, record.fields), "", ""]).encode()
