@@ -175,6 +175,11 @@ def write_medline(path, headings):
     return path
 
 
+def titles(index):
+    """What an index has stored, by PMID."""
+    return dict(index.sql("SELECT pmid, title FROM medline.document"))
+
+
 def publication_types(*names):
     listed = "".join(f"<PublicationType>{name}</PublicationType>" for name in names)
     return f"<PublicationTypeList>{listed}</PublicationTypeList>"

@@ -155,7 +155,8 @@ def reading(url):
 
 
 def test_a_killed_command_is_finished_by_running_it_again(stage, crash):
-    verb, kills_server = VERBS[crash % 4], (crash + crash // 4) % 2
+    round_number, turn = divmod(crash, len(VERBS))
+    verb, kills_server = VERBS[turn], (round_number + turn) % 2 == 1  # each verb meets both kinds of crash in turn
     name, share = stage.clone(verb), random.Random(crash).uniform(0.25, 0.9)
     url = stage.server.url_of(name)
     if kills_server:

@@ -3,7 +3,7 @@ import random
 
 import corpus
 import pytest
-from corpus import GENETICS, HUMANS, THERAPY, article, deletion, heading, write
+from corpus import GENETICS, HUMANS, THERAPY, article, deletion, heading, titles, write
 
 from indexer import IndexerError
 from indexer.db import late_indexes
@@ -11,10 +11,6 @@ from indexer.db.recipes import Part
 from indexer.formats import xml
 
 ASTHMA = "D900011"
-
-
-def titles(index):
-    return dict(index.sql("SELECT pmid, title FROM medline.document"))
 
 
 def test_keeps_what_analysts_ask_about(index, tmp_path):

@@ -6,16 +6,12 @@ from types import SimpleNamespace
 
 import corpus
 import pytest
-from corpus import article, deletion
+from corpus import article, deletion, titles
 
 from indexer import IndexerError
 from indexer.ingest import listings, reissues
 
 ERROR_PAGE = 200, "<html><title>Sorry</title>We are down for maintenance</html>"
-
-
-def titles(index):
-    return dict(index.sql("SELECT pmid, title FROM medline.document"))
 
 
 @pytest.fixture

@@ -17,9 +17,11 @@ def parse(path):
 
 @pytest.fixture
 def read(tmp_path):
-    return lambda *arguments, **options: parse(corpus.write(tmp_path / "one.xml", [article(1, *arguments, **options)]))[
-        0
-    ]
+    def one_citation(*arguments, **options):
+        [citation] = parse(corpus.write(tmp_path / "one.xml", [article(1, *arguments, **options)]))
+        return citation
+
+    return one_citation
 
 
 @pytest.mark.parametrize(

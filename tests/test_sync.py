@@ -3,14 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import corpus
 import pytest
-from corpus import article, deletion, write
+from corpus import article, deletion, titles, write
 
 from indexer import IndexerError
 from indexer.ingest import sync
-
-
-def titles(index):
-    return dict(index.sql("SELECT pmid, title FROM medline.document"))
 
 
 @pytest.fixture

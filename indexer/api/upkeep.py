@@ -5,9 +5,10 @@ from contextlib import closing
 from pathlib import Path
 
 from indexer import progress
-from indexer.db import backup, late_indexes, recipes
+from indexer.db import late_indexes, recipes
 from indexer.db.connection import Database, Lock, clear_errors, connect, resolve, scalar
 from indexer.db.recipes import Part
+from indexer.db.restore import restore as restore_backup
 from indexer.db.upgrade import upgrade_schema
 from indexer.errors import InputError
 from indexer.formats.kinds import Kind
@@ -33,7 +34,7 @@ def upgrade(url: str | None = None) -> list[Part]:
 
 def restore(file: Path, url: str | None = None) -> list[Part]:
     """A backup of an earlier release, or from a server that stems otherwise, is upgraded too."""
-    backup.restore(file, resolve(url))
+    restore_backup(file, resolve(url))
     return upgrade(url)
 
 

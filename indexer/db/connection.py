@@ -15,7 +15,7 @@ from psycopg_pool import ConnectionPool
 from indexer import parallel
 from indexer.db import poolers, schema, watched
 from indexer.db.embedded import EmbeddedServer
-from indexer.db.locks import Lock, try_lock
+from indexer.db.locks import Lock, lock_until_closed, try_lock
 from indexer.db.watched import WatchedConnection
 from indexer.errors import DatabaseError
 from indexer.parallel import cancellation
@@ -23,7 +23,8 @@ from indexer.parallel import cancellation
 __all__ = ["DEMO", "Connection", "Database", "Lock", "clear_errors", "connect", "resolve", "scalar", "try_lock"]
 type Connection = psycopg.Connection[tuple[Any, ...]]
 DEMO = "demo"
-_PATIENCE = 60  # seconds to wait for a connection
+_MOST_CONNECTIONS = 64
+_WAIT_SECONDS, _READERS_WAIT_SECONDS = 60, 2  # for a connection from the pool
 
 
 def resolve(url: str | None) -> str:
@@ -65,9 +66,9 @@ def clear_errors() -> Iterator[None]:
         yield
     except psycopg.Error as error:
         message = "; ".join(filter(None, [error.diag.message_primary or str(error), error.diag.message_hint]))
-        raise DatabaseError(
-            message, error.sqlstate or ("22000" if isinstance(error, psycopg.DataError) else None)
-        ) from error
+        # The driver's own errors, such as for a NUL in a text, have no SQLSTATE.
+        fallback = psycopg.errors.DataException.sqlstate if isinstance(error, psycopg.DataError) else None
+        raise DatabaseError(message, error.sqlstate or fallback) from error
 
 
 class Database:
@@ -92,10 +93,10 @@ class Database:
             connection_class=WatchedConnection,
             kwargs=watched.options(),
             min_size=1,
-            max_size=2 * parallel.cores() + 4 if reading_seconds else 64,
+            max_size=2 * parallel.cores() + 4 if reading_seconds else _MOST_CONNECTIONS,
             check=ConnectionPool.check_connection,
             configure=prepare,
-            timeout=min(reading_seconds, 2) if reading_seconds else _PATIENCE,
+            timeout=min(reading_seconds, _READERS_WAIT_SECONDS) if reading_seconds else _WAIT_SECONDS,
             reconnect_timeout=2,  # or the waits between tries grow to minutes
             open=True,
         )
@@ -125,7 +126,7 @@ class Database:
         cancellation.check()
         with clear_errors(), _open(self.url) as connection:
             connection.watch(self.url)
-            connection.execute("SELECT pg_advisory_lock(%s, %s)", lock.key)
+            lock_until_closed(connection, lock)
             schema.require(connection)  # it may have been upgraded while we waited
             yield connection
             connection.execute("SELECT pg_advisory_unlock_all()")  # closing would release it too, but a moment later

@@ -14,7 +14,7 @@ def table(name: str) -> sql.Identifier:
     return sql.Identifier("medline", name)
 
 
-def _listed(columns: Sequence[str]) -> sql.Composed:
+def column_list(columns: Sequence[str]) -> sql.Composed:
     return sql.SQL(", ").join(map(sql.Identifier, columns))
 
 
@@ -24,7 +24,7 @@ class Copier:
     def __init__(self, connection: Connection, name: str, columns: Sequence[str], packed: Collection[str] = ()) -> None:
         self._connection = connection
         set_json_dumps(msgspec.json.encode, connection)
-        names = _listed(columns)
+        names = column_list(columns)
         described = connection.execute(sql.SQL("SELECT {} FROM {} LIMIT 0").format(names, table(name))).description
         known = connection.adapters.types
         self._types = [
@@ -42,7 +42,7 @@ class Copier:
 
 def copy_lines(connection: Connection, name: str, columns: Sequence[str], lines: bytes) -> None:
     """Writes rows that are already in the text format."""
-    with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(table(name), _listed(columns))) as copy:
+    with connection.cursor().copy(sql.SQL("COPY {} ({}) FROM STDIN").format(table(name), column_list(columns))) as copy:
         copy.write(lines)
 
 

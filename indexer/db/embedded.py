@@ -25,7 +25,8 @@ from indexer.errors import DatabaseError
 
 SERVICE_ACCOUNT = "medline-indexer"
 START_SECONDS = 600  # recovery after a crash replays up to max_wal_size of log
-_STATUS_LINE = 7  # of postmaster.pid, from 0
+_MOST_LAUNCHES = 5
+_PID_LINE, _STATUS_LINE = 0, 7  # of postmaster.pid
 # Each suggestion takes and frees a megabyte or two. Giving that back to the kernel each time costs a tenth of its time.
 _KEEP_FREED_MEMORY = f"glibc.malloc.trim_threshold={16 << 20}:glibc.malloc.mmap_threshold={4 << 20}"
 
@@ -71,12 +72,13 @@ class EmbeddedServer:
     def _bring_up(self) -> None:
         deadline, failures = time.monotonic() + START_SECONDS, 0
         while not self.is_running():
-            if failures == 5 or time.monotonic() > deadline:
+            if failures == _MOST_LAUNCHES or time.monotonic() > deadline:
                 cause = " ".join(self.log.read_text(errors="replace").splitlines()[-2:])
                 raise DatabaseError(f"the embedded server did not start: {cause} (see {self.log})")
             if not self._has_postmaster():
                 self._clear_crash()
-                failures += not self._launch()
+                if not self._launch():
+                    failures += 1
             elif self._has_lost_socket():  # PostgreSQL makes it only when it starts
                 progress.log.warning(
                     f"The embedded server's socket has gone from {self.sockets}; "
@@ -136,7 +138,7 @@ class EmbeddedServer:
             return None
 
     def _has_postmaster(self) -> bool:
-        if not (pid := self._pid_file_line(0)):
+        if not (pid := self._pid_file_line(_PID_LINE)):
             return False
         return any(str(process.pid) == pid for process in self._processes())
 

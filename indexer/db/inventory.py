@@ -23,6 +23,10 @@ class Object(NamedTuple):
     def name(self) -> str:
         return self.identity.removeprefix("medline.").partition("(")[0]
 
+    @property
+    def is_routine(self) -> bool:
+        return self.kind in ("function", "procedure")
+
 
 class Inventory:
     """Follows one installation, in its transaction. Whatever appears meanwhile is ours."""
@@ -43,14 +47,15 @@ class Inventory:
         listed = {Object(kind, identity): fingerprint for kind, identity, fingerprint in rows}
         remaining = set()
         # Routines come first, since renaming a type or a view changes the identity of those that take it.
-        for address, found in sorted(self._objects().items(), key=lambda item: "(" not in item[1].identity):
+        for address, found in sorted(self._objects().items(), key=lambda item: not item[1].is_routine):
             if found not in listed and address in self._found_at_start:
                 self._users.add(address)
                 if found.name in scripts.definitions():
                     raise DatabaseError(f"your {found.kind} {found.identity} has a name that we need; rename it")
             elif listed.get(found) is not None and _is_outdated(found.name, listed[found]):
                 self._set_aside.add(address)
-                self._connection.execute(f"ALTER {found.kind} {found.identity} RENAME TO {found.name}_old_{address[1]}")
+                _, oid = address
+                self._connection.execute(f"ALTER {found.kind} {found.identity} RENAME TO {found.name}_old_{oid}")
             else:
                 remaining.add(found.name)
         return remaining

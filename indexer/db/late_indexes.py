@@ -19,9 +19,8 @@ def ensure(database: Database, part: Part) -> None:
 def build(connection: Connection, part: Part) -> None:
     """The connection must hold Lock.LOAD, and be in a transaction."""
     recipe = RECIPES[part]
-    connection.execute(
-        "SET LOCAL min_parallel_table_scan_size = '1MB'"
-    )  # the work is in the expressions, not the pages
+    # Even a small table is worth several workers, since the work is in the expressions and not in reading pages.
+    connection.execute("SET LOCAL min_parallel_table_scan_size = '1MB'")
     for name, definition in recipe.indexes.items():
         connection.execute(f"CREATE INDEX IF NOT EXISTS {name} ON medline.{recipe.table} {definition}")
     connection.execute(f"SET LOCAL default_statistics_target = 5; ANALYZE medline.{recipe.table}")

@@ -35,5 +35,9 @@ def try_lock(connection: psycopg.Connection[Any], lock: Lock) -> bool:
     return bool(taken)
 
 
+def lock_until_closed(connection: psycopg.Connection[Any], lock: Lock) -> None:
+    connection.execute("SELECT pg_advisory_lock(%s, %s)", lock.key)
+
+
 def lock_until_commit(connection: psycopg.Connection[Any], lock: Lock) -> None:
     connection.execute("SELECT pg_advisory_xact_lock(%s, %s)", lock.key)

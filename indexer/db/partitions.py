@@ -38,6 +38,7 @@ class Partition:
         self.database, self.parent = database, parent
         self.name = f"{parent}_{owner}" + ("" if shard is None else f"_{shard}")
         self._values = {"part": table(self.name), "parent": table(parent), "owner": owner, "shard": shard}
+        # The highest toast_tuple_target keeps vectors in their rows, where they are read faster.
         self.execute(
             "CREATE TABLE {part} (LIKE {parent} INCLUDING COMMENTS INCLUDING STORAGE) WITH (toast_tuple_target = 8160);"
             "ALTER TABLE {part} ALTER {column} SET DEFAULT {owner};"
@@ -97,7 +98,7 @@ def drop_unused(connection: Connection, family: Family) -> None:
         with suppress(psycopg.errors.LockNotAvailable):
             for (name,) in parts:
                 with connection.transaction():
-                    connection.execute(sql.SQL("SET LOCAL lock_timeout = 200; DROP TABLE {}").format(table(name)))
+                    connection.execute(sql.SQL("SET LOCAL lock_timeout = '200ms'; DROP TABLE {}").format(table(name)))
             connection.execute(sql.SQL("DELETE FROM {owners} WHERE id = %s").format(**family.names), [owner])
 
 

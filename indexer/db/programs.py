@@ -33,6 +33,14 @@ def program(name: str) -> Path:
     return prefix / "bin" / name
 
 
+def run(name: str, *arguments: str | Path, env: dict[str, str] | None = None) -> str:
+    """What one of those programs prints."""
+    done = subprocess.run([program(name), *arguments], capture_output=True, text=True, env=env)
+    if done.returncode:
+        raise DatabaseError(done.stderr.strip())
+    return done.stdout
+
+
 def _run_installer(prefix: Path) -> None:
     with progress.step("Installing PostgreSQL"):
         # A process of its own has its own umask, and takes the installer's threads with it when it ends.

@@ -14,17 +14,8 @@ from indexer.db.features import Features
 
 PACKAGE = Path(__file__).parents[1]
 ROOT = PACKAGE if (PACKAGE / "sql").is_dir() else PACKAGE.parent  # a wheel, or a checkout
-_FOLDERS = (
-    "db",
-    "text",
-    "ingest",
-    "search",
-    "headings",
-    "phrases",
-    "catalogue",
-    "status",
-    "web",
-)  # each may use those before it
+# Each may use those before it.
+_FOLDERS = "db", "text", "ingest", "search", "headings", "phrases", "catalogue", "status", "web"
 FILES = [file for folder in _FOLDERS for file in sorted((ROOT / "sql" / folder).glob("*.sql"))]
 FEATURE_FILES = ROOT / "sql/headings/features.toml", ROOT / "sql/catalogue/features.toml"
 
@@ -81,9 +72,8 @@ def fingerprint(*names: str) -> str:
     used, pending = set[str](), set(names)
     while pending:
         used.add(name := pending.pop())
-        pending |= (
-            (set(re.findall(r"medline\.(\w+)", definitions()[name])) & definitions().keys()) - used - _BOOKKEEPING
-        )
+        mentioned = definitions().keys() & re.findall(r"medline\.(\w+)", definitions()[name])
+        pending |= mentioned - used - _BOOKKEEPING
     return digest(definitions()[name] for name in sorted(used))
 
 

@@ -7,6 +7,8 @@ import psycopg
 
 from indexer.errors import DatabaseError
 
+_OLDEST_POSTGRESQL = 16
+
 
 class Pgvector(NamedTuple):
     schema: str
@@ -15,8 +17,8 @@ class Pgvector(NamedTuple):
 
 def check(connection: psycopg.Connection[Any]) -> Pgvector:
     """Refuse a server that we cannot work on."""
-    if connection.info.server_version < 160000:
-        raise DatabaseError(f"PostgreSQL {connection.info.server_version // 10000} is too old; use 16 or later")
+    if (major := connection.info.server_version // 10_000) < _OLDEST_POSTGRESQL:
+        raise DatabaseError(f"PostgreSQL {major} is too old; use {_OLDEST_POSTGRESQL} or later")
     if connection.info.parameter_status("server_encoding") != "UTF8":
         raise DatabaseError("the database's encoding is not UTF8; use one made with CREATE DATABASE … ENCODING 'UTF8'")
     found = connection.execute(

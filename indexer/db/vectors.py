@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 NUMBERS = {"vector": ">f4", "halfvec": ">f2"}
-_INT4 = 23  # the type's OID
+_INT4_OID, _INT4_BYTES = 23, 4
+_SPARSE_HEADER = struct.Struct(">iii")  # dimensions, entries, and an unused number
 
 
 def vectors(matrix: NDArray[Any]) -> Iterator[bytes]:
@@ -32,7 +33,7 @@ def sparsevecs(matrix: sparse.csr_array) -> Iterator[bytes]:
     matrix.sort_indices()
     for start, stop in pairwise(matrix.indptr.tolist()):
         yield (
-            struct.pack(">iii", matrix.shape[1], stop - start, 0)
+            _SPARSE_HEADER.pack(matrix.shape[1], stop - start, 0)
             + matrix.indices[start:stop].astype(">i4").tobytes()
             + matrix.data[start:stop].astype(">f4").tobytes()
         )
@@ -47,8 +48,8 @@ def unpack(rows: bytes, type_name: str = "vector") -> NDArray[np.float32]:
 
 def unpack_sparse(rows: Sequence[bytes]) -> sparse.csr_array:
     (dimensions,) = struct.unpack_from(">i", rows[0])
-    # After a header of three numbers come the places, and then as many values.
-    halves = [np.frombuffer(row, ">i4", offset=12).reshape(2, -1) for row in rows]
+    # After the header come the places, and then as many values.
+    halves = [np.frombuffer(row, ">i4", offset=_SPARSE_HEADER.size).reshape(2, -1) for row in rows]
     places, values = np.hstack(halves, dtype=np.int32)
     starts = np.cumsum([0, *(half.shape[1] for half in halves)])
     return sparse.csr_array((values.view(np.float32), places, starts), (len(rows), dimensions))
@@ -56,6 +57,10 @@ def unpack_sparse(rows: Sequence[bytes]) -> sparse.csr_array:
 
 def int_arrays(matrix: sparse.csr_array) -> Iterator[bytes]:
     """The columns that each row has, as a PostgreSQL int[]."""
-    cells = np.column_stack([np.full(matrix.nnz, 4), matrix.indices]).astype(">i4")  # each with its length
+    cells = np.column_stack([np.full(matrix.nnz, _INT4_BYTES), matrix.indices]).astype(">i4")  # each after its length
+    dimensions, has_nulls, first_index = 1, 0, 1
     for start, stop in pairwise(matrix.indptr.tolist()):
-        yield struct.pack(">5i", 1, 0, _INT4, stop - start, 1) + cells[start:stop].tobytes()
+        yield (
+            struct.pack(">5i", dimensions, has_nulls, _INT4_OID, stop - start, first_index)
+            + cells[start:stop].tobytes()
+        )

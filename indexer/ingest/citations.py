@@ -14,6 +14,7 @@ from indexer.formats.records import Citation, Deletion
 from indexer.ingest import mesh, rows, superseded
 from indexer.ingest.precedence import Copy, Loan, Standing
 from indexer.ingest.rows import HEADING_TABLES, Entry
+from indexer.wording import first_few
 
 _COLUMNS = rows.COLUMNS | {
     "_deletion": ["pmid", "version", "file_id"],
@@ -61,10 +62,7 @@ def store(
 
 
 def named(pmids: list[int]) -> str:
-    if len(pmids) == 1:
-        return f"PMID {pmids[0]}"
-    more = f" and {len(pmids) - _PMIDS_NAMED:,} more" if len(pmids) > _PMIDS_NAMED else ""
-    return f"PMIDs {', '.join(map(str, pmids[:_PMIDS_NAMED]))}{more}"
+    return f"PMID {pmids[0]}" if len(pmids) == 1 else f"PMIDs {first_few(pmids, _PMIDS_NAMED)}"
 
 
 class _Writer:
@@ -85,7 +83,7 @@ class _Writer:
         for pmid, new in standing.items():
             edits.add(pmid, stored.get(pmid, _UNKNOWN), new)
         if self.file.sequence is None:
-            self._run("CALL medline._own(%s)", (entry.pmid for entry in entries if entry.digest is not None))
+            self._run("CALL medline._own(%s)", [entry.pmid for entry in entries if entry.digest is not None])
         self._apply(edits)
 
     def _stored(self, pmids: Iterable[int]) -> dict[int, Standing]:
@@ -104,16 +102,16 @@ class _Writer:
         if entry.revised and (not self.as_of or entry.revised > self.as_of):
             self.as_of = entry.revised
         return Copy(
-            entry.version,
-            self.file.sequence,
-            self.as_of if entry.digest is None else entry.revised,
-            entry.digest,
-            self.file.id,
-            self.file.richness,
-            bool(entry.lines.get("_author")),
-            any(map(entry.lines.get, HEADING_TABLES)),
-            entry.retracted,
-            entry.lines,
+            version=entry.version,
+            sequence=self.file.sequence,
+            revised=self.as_of if entry.digest is None else entry.revised,
+            digest=entry.digest,
+            file_id=self.file.id,
+            richness=self.file.richness,
+            has_authors=bool(entry.lines.get("_author")),
+            has_headings=any(map(entry.lines.get, HEADING_TABLES)),
+            retracted=entry.retracted,
+            lines=entry.lines,
         )
 
     def _apply(self, edits: _Edits) -> None:
@@ -133,9 +131,9 @@ class _Writer:
         self.added["indexed_documents"] += sum(map(bool, edits.lines["_heading"]))
         self.added["unresolved_headings"] += b"".join(edits.lines["_named_heading"]).count(b"\n")
 
-    def _run(self, statement: str, pmids: Iterable[int]) -> None:
-        if (array := array_of(pmids)) != "{}":
-            self.connection.execute(statement, [array])
+    def _run(self, statement: str, pmids: list[int]) -> None:
+        if pmids:
+            self.connection.execute(statement, [array_of(pmids)])
 
 
 class _Edits:
@@ -192,8 +190,8 @@ class _Edits:
             else:
                 self.superseded.append((pmid, copy))
 
-    def _add_line(self, name: str, pmid: int, second: object, third: object) -> None:
-        self.lines[name].append(f"{pmid}\t{second}\t{third}\n".encode())
+    def _add_line(self, name: str, *values: object) -> None:
+        self.lines[name].append("\t".join(map(str, values)).encode() + b"\n")
 
 
 def _changes(old: Copy | None, new: Copy | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""The places of NLM's files, in its distribution and on a mirror."""
+"""Where NLM's files stand: in the sequence of its distribution, and on a mirror."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from typing import NamedTuple
 from indexer.db.connection import Connection
 
 _NLM_NAME = re.compile(r"(?:pubmed|medline)(\d\d)n(\d{4,5})\.xml(?:\.gz)?")
-_YEAR = 100_000
+_YEAR = 100_000  # a sequence number is the year times this, plus the file's number
 
 
 class Listed(NamedTuple):
@@ -30,19 +30,19 @@ def md5(path: Path) -> str:
         return hashlib.file_digest(file, "md5").hexdigest()
 
 
-def sequence(name: str) -> int | None:
+def sequence_of(name: str) -> int | None:
     """2601335 for pubmed26n1335.xml.gz; None for a name that is not NLM's."""
     found = _NLM_NAME.fullmatch(name)
     return int(found[1]) * _YEAR + int(found[2]) if found else None
 
 
-def year_of(place: int) -> int:
-    return place // _YEAR
+def year_of(sequence: int) -> int:
+    return sequence // _YEAR
 
 
-def first_of_year(place: int) -> int:
-    return year_of(place) * _YEAR + 1
+def first_of_year(sequence: int) -> int:
+    return year_of(sequence) * _YEAR + 1
 
 
-def name_of(place: int) -> str:
-    return f"pubmed{year_of(place):02}n{place % _YEAR:04}.xml.gz"
+def name_of(sequence: int) -> str:
+    return f"pubmed{year_of(sequence):02}n{sequence % _YEAR:04}.xml.gz"

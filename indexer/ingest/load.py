@@ -65,8 +65,9 @@ def load_file(connection: Connection, path: Path, listed: Listed | None = None, 
 def _load_in_transaction(connection: Connection, path: Path, listed: Listed | None, name: str | None) -> Loaded:
     with opened(path, name) as source, connection.transaction():
         is_mesh = known.identify(source) is known.MESH_XML
-        kind, richness = (mesh_xml.kind(source), 0) if is_mesh else ("citation", reader(source).richness)
-        digest, sequence = ledger.md5(path), ledger.sequence(path.name)
+        citation_reader = None if is_mesh else reader(source)
+        kind, richness = ("citation", citation_reader.richness) if citation_reader else (mesh_xml.kind(source), 0)
+        digest, sequence = ledger.md5(path), ledger.sequence_of(path.name)
         edition = mesh_xml.edition(source) if is_mesh else None
         earlier_issue = scalar(connection, "SELECT max(id) FROM medline._file WHERE sequence = %s", [sequence])
         # A mirror's issue is the one that stands, even if NLM has gone back to an earlier one.
@@ -74,9 +75,10 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
             "SELECT * FROM medline._loaded_before(%s, %s, %s, %s)",
             [digest, sequence, edition, earlier_issue if listed else None],
         ).fetchone():
+            file_id, records, deletions = before
             if listed:
-                ledger.note_listed(connection, before[0], listed)
-            return Loaded(path.name, kind, before[1], before[2], already_loaded=True)
+                ledger.note_listed(connection, file_id, listed)
+            return Loaded(path.name, kind, records, deletions, already_loaded=True)
         file_id = scalar(
             connection,
             "INSERT INTO medline._file (name, digest, sequence, richness, edition) VALUES (%s, %s, %s, %s, %s) RETURNING id",
@@ -85,16 +87,15 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
         if listed:
             ledger.note_listed(connection, file_id, listed)
         deletions = skipped = 0
-        with progress.step(f"Loading {path.name}", path.stat().st_size) as advance:
-            if is_mesh:
+        with progress.step(f"Loading {path.name}", source.size) as advance:
+            if citation_reader:
+                file = citations.File(file_id, path.name, sequence, richness)
+                pieces = _tracked(citation_reader.pieces(source), source, advance)
+                records, deletions = citations.store(connection, file, citation_reader.parse, pieces)
+            else:
                 pieces = _tracked(mesh_xml.pieces(source), source, advance)
                 batches = parallel.on_cluster_or_processes(mesh_xml.parse, pieces)
                 records, skipped = mesh.store(connection, file_id, kind, edition, batches)
-            else:
-                pieces, parse = _tracked(reader(source).pieces(source), source, advance), reader(source).parse
-                records, deletions = citations.store(
-                    connection, citations.File(file_id, path.name, sequence, richness), parse, pieces
-                )
         if not records and not deletions and (is_mesh or not sequence):  # one of NLM's may be empty
             raise InputError("the file holds no records")
         connection.execute(
@@ -104,7 +105,14 @@ def _load_in_transaction(connection: Connection, path: Path, listed: Listed | No
         if earlier_issue:
             _report_omitted(connection, path.name, earlier_issue)
     return Loaded(
-        path.name, kind, records, deletions, False, unresolved, mesh_changes or {}, skipped, earlier_issue is not None
+        path.name,
+        kind,
+        records,
+        deletions,
+        unresolved=unresolved,
+        mesh_changes=mesh_changes or {},
+        skipped=skipped,
+        reissued=earlier_issue is not None,
     )
 
 

@@ -3,8 +3,9 @@
 import hashlib
 import re
 from dataclasses import dataclass
+from http import HTTPStatus
 from pathlib import Path
-from typing import Protocol
+from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 
 import httpx
@@ -18,11 +19,18 @@ NLM = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
 NLM_MESH = "https://nlmpubs.nlm.nih.gov/projects/mesh/MESH_FILES/xmlmesh/"
 ATTEMPTS = 6
 FIRST_WAIT = 0.5  # seconds; it doubles
+_USUAL_BYTES = 20 << 20  # of a file whose size the server does not state
+_HTML_WITHIN_BYTES = 2000
+
+
+class Description(NamedTuple):
+    size: int  # the bytes to download
+    stamp: str  # changes when the file does
 
 
 class Mirror(Protocol):
-    def address(self, folder: str) -> str:
-        """Where a folder is, without a password."""
+    def address(self, path: str) -> str:
+        """Where a folder or a file is, without a password."""
 
     def listing(self, folder: str) -> Listing:
         """The files of NLM's in a folder. Raises Unlisted if it does not give them."""
@@ -30,8 +38,8 @@ class Mirror(Protocol):
     def checksum(self, file: str) -> str:
         """A file's MD5, without downloading the file."""
 
-    def describe(self, file: str) -> tuple[int, str]:
-        """The bytes to download, and a stamp that changes when the file does."""
+    def describe(self, file: str) -> Description:
+        """What can be known of a file without downloading it."""
 
     def fetch(self, file: str, checked: bool) -> Path:
         """A whole local copy. With `checked`, it matches its .md5 file."""
@@ -52,13 +60,13 @@ def open_mirror(address: str, downloads: Path, client: httpx.Client) -> Mirror:
 class Folder:
     root: Path
 
-    def address(self, folder: str) -> str:
-        return str((self.root / folder).absolute())
+    def address(self, path: str) -> str:
+        return str((self.root / path).absolute())
 
     def listing(self, folder: str) -> Listing:
         try:
             paths = [path for path in (self.root / folder).iterdir() if listings.FILE_NAME.fullmatch(path.name)]
-            return {path.name: self.describe(folder + path.name)[1] if path.exists() else None for path in paths}
+            return {path.name: self.describe(folder + path.name).stamp if path.exists() else None for path in paths}
         except OSError as error:
             is_missing = isinstance(error, FileNotFoundError | NotADirectoryError)
             raise Unlisted(f"cannot list {self.address(folder)} ({error.strerror})", is_missing) from None
@@ -66,9 +74,9 @@ class Folder:
     def checksum(self, file: str) -> str:
         return md5(self.root / file)
 
-    def describe(self, file: str) -> tuple[int, str]:
+    def describe(self, file: str) -> Description:
         found = (self.root / file).stat()
-        return 0, f"{found.st_size} {found.st_mtime_ns}"
+        return Description(size=0, stamp=f"{found.st_size} {found.st_mtime_ns}")
 
     def fetch(self, file: str, checked: bool) -> Path:
         path, checksum = self.root / file, self.root / f"{file}.md5"
@@ -85,25 +93,26 @@ class Site:
         self._url, self._downloads, self._client = url, downloads, client
         self._retrying = retries.retrying(ATTEMPTS, FIRST_WAIT)
 
-    def address(self, folder: str) -> str:
-        return _public(self._url + folder)
+    def address(self, path: str) -> str:
+        return _public(self._url + path)
 
     def listing(self, folder: str) -> Listing:
-        response = self._retrying(self._request, "GET", folder, allowed=(403, 404))
+        response = self._retrying(self._request, "GET", folder, allowed=(HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND))
         if not response.is_success:
-            raise Unlisted(_answer(self.address(folder), response), is_missing=response.status_code == 404)
+            is_missing = response.status_code == HTTPStatus.NOT_FOUND
+            raise Unlisted(_answer(self.address(folder), response), is_missing)
         return listings.read(response.text, self.address(folder))
 
     def checksum(self, file: str) -> str:
         return self._retrying(self._published_checksum, file)
 
-    def describe(self, file: str) -> tuple[int, str]:
-        response = self._retrying(self._request, "HEAD", file, allowed=(405, 501))
+    def describe(self, file: str) -> Description:
+        without_head = HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED
+        response = self._retrying(self._request, "HEAD", file, allowed=without_head)
         headers = response.headers if response.is_success else httpx.Headers()
         size = headers.get("content-length", "")
-        return int(size) if size.isdigit() else 20 << 20, " ".join(
-            [file, size, headers.get("last-modified") or headers.get("etag", "")]
-        )
+        version = headers.get("last-modified") or headers.get("etag", "")
+        return Description(int(size) if size.isdigit() else _USUAL_BYTES, f"{file} {size} {version}")
 
     def fetch(self, file: str, checked: bool) -> Path:
         return self._retrying.copy()(self._download, file, checked)
@@ -115,32 +124,34 @@ class Site:
         return _checksum(self._request("GET", f"{file}.md5").text, file)
 
     def _download(self, file: str, checked: bool) -> Path:
-        version = self._published_checksum(file) if checked else self.describe(file)[1]
+        version = self._published_checksum(file) if checked else self.describe(file).stamp
         self._downloads.mkdir(parents=True, exist_ok=True)
         whole = self._downloads / Path(file).name
         # Resumes only the same version.
         part = whole.with_name(f"{whole.name}.{hashlib.md5(version.encode()).hexdigest()}.part")
         if checked and whole.exists() and md5(whole) == version:
             return whole
+        if not self._fetch_rest(file, part) or (checked and md5(part) != version):
+            with part.open("rb") as saved:
+                is_html = b"<html" in saved.read(_HTML_WITHIN_BYTES).lower()
+            part.unlink()
+            cause = "is an HTML page" if is_html else "does not match its MD5 checksum"
+            raise TransferError(f"{self.address(file)} {cause}")
+        return part.replace(whole)
+
+    def _fetch_rest(self, file: str, part: Path) -> bool:
+        """False if the server's file ends where the part does, or before."""
         have = part.stat().st_size if part.exists() else 0
-        response = self._request(
-            "GET", file, allowed=(416,), stream=True, headers={"Range": f"bytes={have}-"} if have else {}
-        )
+        headers = {"Range": f"bytes={have}-"} if have else {}
+        response = self._request("GET", file, allowed=(HTTPStatus.RANGE_NOT_SATISFIABLE,), stream=True, headers=headers)
         try:
-            with part.open("ab" if response.status_code == 206 else "wb") as saved:
+            with part.open("ab" if response.status_code == HTTPStatus.PARTIAL_CONTENT else "wb") as saved:
                 saved.writelines(response.iter_raw() if response.is_success else ())
         except httpx.HTTPError as error:
-            raise TransferError(
-                f"the connection was lost while fetching {_public(self._url + file)} ({error})"
-            ) from None
+            raise TransferError(f"the connection was lost while fetching {self.address(file)} ({error})") from None
         finally:
             response.close()
-        if not response.is_success or (checked and md5(part) != version):
-            with part.open("rb") as saved:
-                cause = "is an HTML page" if b"<html" in saved.read(2000).lower() else "does not match its MD5 checksum"
-            part.unlink()
-            raise TransferError(f"{_public(self._url + file)} {cause}")
-        return part.replace(whole)
+        return response.is_success
 
     def _request(
         self,
@@ -150,7 +161,7 @@ class Site:
         stream: bool = False,
         headers: dict[str, str] | None = None,
     ) -> httpx.Response:
-        address = _public(self._url + file)
+        address = self.address(file)
         try:
             response = self._client.send(
                 self._client.build_request(method, self._url + file, headers=headers), stream=stream

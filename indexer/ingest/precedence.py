@@ -31,8 +31,11 @@ class Copy(NamedTuple):
 
     def is_poorer_than(self, other: Copy) -> bool:
         """By its format, or as XML that someone has stripped of its date and its authors."""
-        is_stripped = not (self.sequence or self.revised or self.has_authors) and other.has_authors
-        return None not in (self.digest, other.digest) and (self.richness, not is_stripped) < (other.richness, True)
+        if self.digest is None or other.digest is None:
+            return False
+        if self.richness != other.richness:
+            return self.richness < other.richness
+        return other.has_authors and not (self.sequence or self.revised or self.has_authors)
 
     def is_of_earlier_year_than(self, other: Copy) -> bool:
         return bool(self.sequence and other.sequence and year_of(self.sequence) < year_of(other.sequence))

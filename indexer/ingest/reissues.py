@@ -18,7 +18,7 @@ IN_TURN = 40
 class _Applied(NamedTuple):
     """The latest issue of a file in the ledger."""
 
-    place: int
+    sequence: int
     id: int
     name: str
     digest: str
@@ -28,7 +28,7 @@ class _Applied(NamedTuple):
 
 
 def find(database: Database, mirror: Mirror, published: Published) -> list[int]:
-    """The places of the files to apply again. The others that were checked are noted as unchanged."""
+    """The sequence numbers of the files to apply again. The others that were checked are noted as unchanged."""
     rows = database.rows(
         """SELECT DISTINCT ON (sequence) sequence, id, name, digest, folder, stamp, checked_at
            FROM medline._file WHERE sequence = ANY (%s) ORDER BY sequence, id DESC""",
@@ -39,25 +39,25 @@ def find(database: Database, mirror: Mirror, published: Published) -> list[int]:
     with database.connection() as connection, progress.step("Checking for reissued files", len(doubtful)) as advance:
         for done, file in enumerate(doubtful, 1):
             if _has_changed(file, mirror, published):
-                reissued.append(file.place)
+                reissued.append(file.sequence)
             else:
-                ledger.note_listed(connection, file.id, published.listed[file.place])
+                ledger.note_listed(connection, file.id, published.listed[file.sequence])
             advance(done)
     return reissued
 
 
 def _doubtful(applied: list[_Applied], listed: dict[int, Listed]) -> list[_Applied]:
-    dated = [file for file in applied if listed[file.place].stamp]
-    undated = [file for file in applied if not listed[file.place].stamp]
+    dated = [file for file in applied if listed[file.sequence].stamp]
+    undated = [file for file in applied if not listed[file.sequence].stamp]
     longest_unchecked = sorted(
         undated[:-NEWEST], key=lambda file: file.checked_at.timestamp() if file.checked_at else 0
     )
-    restamped = [file for file in dated if (file.folder, file.stamp) != listed[file.place]]
+    restamped = [file for file in dated if (file.folder, file.stamp) != listed[file.sequence]]
     return restamped + undated[-NEWEST:] + longest_unchecked[:IN_TURN]
 
 
 def _has_changed(file: _Applied, mirror: Mirror, published: Published) -> bool:
-    path, listed = published.files[file.place], published.listed[file.place]
+    path, listed = published.files[file.sequence], published.listed[file.sequence]
     if path.endswith(file.name):
         return mirror.checksum(path) != file.digest
     # It was loaded unzipped and the mirror's is zipped, or the reverse, so only stamps can be compared.

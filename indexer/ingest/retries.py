@@ -4,6 +4,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from functools import partial
+from http import HTTPStatus
 
 import httpx
 import tenacity
@@ -12,6 +13,7 @@ from indexer import progress
 from indexer.errors import InputError, TransferError
 
 LONGEST_WAIT = 600  # seconds that a server may ask for with Retry-After
+_PASSING_STATUSES = HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS
 
 
 class _Busy(TransferError):
@@ -34,7 +36,7 @@ def retrying(attempts: int, first_wait: float) -> tenacity.Retrying:
 
 def failure(answer: str, response: httpx.Response) -> InputError | TransferError:
     """The error for a response that is no success. Only a TransferError is tried again."""
-    if not (response.is_server_error or response.status_code in (408, 429)):
+    if not (response.is_server_error or response.status_code in _PASSING_STATUSES):
         return InputError(answer)
     if (seconds := _retry_after(response.headers)) is None:
         return TransferError(answer)

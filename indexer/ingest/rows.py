@@ -108,7 +108,7 @@ def _entry(record: Citation | Deletion, file_id: int, names: Names) -> Entry:
     parts = [own, identified, named, authors, references]
     if record.other_abstracts:
         parts.append(other_abstracts)
-    digest = xxhash.xxh3_64_intdigest(b"\0".join(parts)) >> 1
+    digest = xxhash.xxh3_64_intdigest(b"\0".join(parts)) >> 1  # to fit a bigint
     # For the same reason these do not count. NLM changes them only together with the date of revision.
     dates = f"{_written(record.listed_date)}\t{_written(record.mesh_date)}".encode()
     lines = {
@@ -125,7 +125,7 @@ def _heading_lines(pmid: str, headings: list[Heading], names: Names) -> tuple[by
     """One line for each descriptor, however often the record repeats it: those with UIs, and those without."""
     merged: dict[str, Heading] = {}
     for heading in headings:
-        key = heading.ui or " " + heading.name[:MAX_KEY_CHARACTERS]
+        key = heading.ui or " " + heading.name[:MAX_KEY_CHARACTERS]  # the space keeps a name from being a UI
         if earlier := merged.get(key):
             qualifiers = earlier.qualifiers + heading.qualifiers
             heading = Heading(heading.ui, heading.name, heading.major or earlier.major, qualifiers)
@@ -138,17 +138,17 @@ def _heading_lines(pmid: str, headings: list[Heading], names: Names) -> tuple[by
             if heading.ui and qualifier.ui:
                 label, names[qualifier.ui] = qualifier.ui, (Kind.QUALIFIER, qualifier.name)
             flags[label] = qualifier.major or flags.get(label, False)
-        major = "t\tt" if heading.major else "t\tf" if flags and True in flags.values() else "f\tf"
-        written = (
-            _escaped("/".join([f"*{label}" if starred else label for label, starred in flags.items()]))
-            if flags
-            else NULL
-        )
+        major = descriptor_major = "t" if heading.major else "f"
+        written = NULL
+        if flags:
+            written = _escaped("/".join([f"*{label}" if starred else label for label, starred in flags.items()]))
+            if any(flags.values()):
+                major = "t"
         if heading.ui:
             names[heading.ui] = Kind.DESCRIPTOR, heading.name
-            identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{written}\n"
+            identified += f"{pmid}\t{_escaped(heading.ui)}\t{major}\t{descriptor_major}\t{written}\n"
         else:
-            named += f"{pmid}\t{_escaped(heading.name[:MAX_KEY_CHARACTERS])}\t{major}\t{written}\n"
+            named += f"{pmid}\t{_escaped(heading.name[:MAX_KEY_CHARACTERS])}\t{major}\t{descriptor_major}\t{written}\n"
     return identified.encode(), named.encode()
 
 

@@ -4,7 +4,7 @@ from psycopg import sql
 from psycopg.types.json import Jsonb
 
 from indexer.db.connection import Connection
-from indexer.db.copy import table
+from indexer.db.copy import column_list, table
 from indexer.ingest.precedence import Copy
 from indexer.ingest.rows import COLUMNS, HEADING_TABLES, NULL, Lines
 
@@ -41,7 +41,6 @@ def _read_back(connection: Connection, pmid: int, with_headings: bool) -> Lines:
     for name, columns in COLUMNS.items():
         if with_headings or name not in HEADING_TABLES:
             query = sql.SQL("COPY (SELECT {} FROM {} WHERE pmid = {}) TO STDOUT")
-            listed = sql.SQL(", ").join(map(sql.Identifier, columns))
-            with connection.cursor().copy(query.format(listed, table(name), pmid)) as stored:
+            with connection.cursor().copy(query.format(column_list(columns), table(name), pmid)) as stored:
                 lines[name] = b"".join(stored)
     return lines

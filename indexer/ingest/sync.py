@@ -1,10 +1,13 @@
 """Applying what NLM has published since the last time."""
 
 import hashlib
+import math
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import httpx
 
@@ -19,34 +22,48 @@ from indexer.ingest.load import Loaded, load_file
 from indexer.ingest.mirror import NLM, NLM_MESH, Mirror, open_mirror
 
 ASK_ABOVE_BYTES = 1 << 30
+_FILES_SAMPLED = 8  # to estimate the size of a download
+_HIGHEST_BIGINT = 2**63 - 1
 
 
 class MeshError(TransferError):
     """MeSH could not be synced, but the citations were."""
 
 
+class Mirrors(NamedTuple):
+    citations: Mirror
+    mesh: Mirror  # the same, unless MeSH has an address of its own
+    used_folders: set[str]  # from which earlier syncs took files
+
+    def published(self) -> Published:
+        return Published.on(self.citations, self.used_folders)
+
+    def mesh_files(self) -> list[tuple[str, str]]:
+        return mesh_files(self.mesh, self.used_folders, required=self.mesh is not self.citations)
+
+
 def sync(
     database: Database, source: str | None, mesh_source: str | None, latest: int | None, confirm: Callable[[str], bool]
 ) -> Generator[Loaded]:
     """`confirm` is asked before a first download of the whole baseline."""
-    with mirrors(database, source, mesh_source) as (mirror, mesh_mirror, used):
-        published = Published.on(mirror, used)
-        applied = applied_places(database)
+    with open_mirrors(database, source, mesh_source) as mirrors:
+        mirror, published = mirrors.citations, mirrors.published()
+        applied = applied_sequences(database)
         due = _due(published, applied, latest)
         ready = list(takewhile(published.files.__contains__, due))
-        if ready and not latest and not any(place == ledger.first_of_year(place) for place in applied):
-            _ask(mirror, [published.files[place] for place in ready], confirm)
+        if ready and not latest and not any(sequence == ledger.first_of_year(sequence) for sequence in applied):
+            _ask(mirror, [published.files[sequence] for sequence in ready], confirm)
         mesh_failure = None
         try:
-            yield from sync_mesh(database, mesh_mirror, used, required=mesh_mirror is not mirror)
+            yield from sync_mesh(database, mirrors)
         except (InputError, TransferError) as error:
             mesh_failure = error
             progress.log.warning("MeSH could not be synced; going on with the citations")
-        places = sorted(ready + reissues.find(database, mirror, published))
-        # Fetches a little ahead.
-        paths = parallel.in_threads(lambda place: mirror.fetch(published.files[place], checked=True), places, 1)
-        for path, place in zip(paths, places, strict=True):
-            yield apply(database, mirror, path, published.listed[place])
+        sequences = sorted(ready + reissues.find(database, mirror, published))
+        files = [published.files[sequence] for sequence in sequences]
+        paths = parallel.in_threads(partial(mirror.fetch, checked=True), files, threads=1)  # a little ahead of loading
+        for path, sequence in zip(paths, sequences, strict=True):
+            yield apply(database, mirror, path, published.listed[sequence])
         if len(ready) < len(due):
             raise InputError(
                 f"there is a gap: {ledger.name_of(due[len(ready)])} is neither loaded nor listed, so nothing after it was applied"
@@ -58,10 +75,8 @@ def sync(
 
 
 @contextmanager
-def mirrors(
-    database: Database, source: str | None, mesh_source: str | None
-) -> Iterator[tuple[Mirror, Mirror, set[str]]]:
-    """Holds the lock of syncing. Yields where the citations and MeSH are, and the folders that earlier syncs used."""
+def open_mirrors(database: Database, source: str | None, mesh_source: str | None) -> Iterator[Mirrors]:
+    """Holds the lock of syncing."""
     downloads = home_folder() / "downloads" / hashlib.sha256(database.url.encode()).hexdigest()[:16]
     with (
         database.locked(Lock.SYNC),
@@ -70,40 +85,45 @@ def mirrors(
         database.rows("CALL medline._note_load_times()")
         mirror = open_mirror(source or NLM, downloads, client)
         mesh_mirror = open_mirror(mesh_source or NLM_MESH, downloads, client) if mesh_source or not source else mirror
-        yield mirror, mesh_mirror, {folder for (folder,) in database.rows("SELECT DISTINCT folder FROM medline._file")}
+        used = database.rows("SELECT DISTINCT folder FROM medline._file WHERE folder IS NOT NULL")
+        yield Mirrors(mirror, mesh_mirror, {folder for (folder,) in used})
 
 
-def applied_places(database: Database) -> set[int]:
-    return {place for (place,) in database.rows("SELECT sequence FROM medline._file WHERE sequence IS NOT NULL")}
+def applied_sequences(database: Database) -> set[int]:
+    return {sequence for (sequence,) in database.rows("SELECT sequence FROM medline._file WHERE sequence IS NOT NULL")}
 
 
 def _due(published: Published, applied: set[int], latest: int | None) -> list[int]:
-    """The places to apply, in order, whether or not they are listed."""
+    """The sequence numbers to apply, in order, whether or not they are listed."""
     last = max(published.files)
     start = ledger.first_of_year(last)
     if applied and ledger.year_of(max(applied)) > ledger.year_of(last):
         raise InputError(f"{ledger.name_of(max(applied))} is loaded, and the files there are of an earlier year")
-    this_year = [place for place in applied if place >= start]
+    this_year = [sequence for sequence in applied if sequence >= start]
     if latest:  # and any since the last run, so that no gap opens
         start = min(list(published.files)[-latest:][0], max(this_year, default=last) + 1)
     elif this_year and not published.baseline:
         start = min(this_year + list(published.files))
-    return [place for place in range(start, last + 1) if place not in applied]
+    return [sequence for sequence in range(start, last + 1) if sequence not in applied]
 
 
 def _ask(mirror: Mirror, files: list[str], confirm: Callable[[str], bool]) -> None:
-    sample = files[:: -(-len(files) // 8)]
-    size = sum(mirror.describe(file)[0] for file in sample) * len(files) // len(sample)
+    sample = files[:: math.ceil(len(files) / _FILES_SAMPLED)]
+    size = sum(mirror.describe(file).size for file in sample) * len(files) // len(sample)
     statement = f"This downloads {len(files):,} files of about {size / 1e9:,.0f} GB in all"
-    if size > ASK_ABOVE_BYTES and not confirm(statement):
-        raise InputError(
-            f"{statement[0].lower()}{statement[1:]}; give --yes to go ahead, or --latest 5 for a small start"
-        )
+    if size > ASK_ABOVE_BYTES:
+        require_consent(statement, confirm, otherwise="--latest 5 for a small start")
 
 
-def sync_mesh(database: Database, mirror: Mirror, used: set[str], required: bool) -> Iterator[Loaded]:
-    for folder, name in mesh_files(mirror, used, required):
-        listed = Listed(mirror.address(folder), mirror.describe(folder + name)[1])
+def require_consent(statement: str, confirm: Callable[[str], bool], otherwise: str) -> None:
+    if not confirm(statement):
+        raise InputError(f"{statement[0].lower()}{statement[1:]}; give --yes to go ahead, or {otherwise}")
+
+
+def sync_mesh(database: Database, mirrors: Mirrors) -> Iterator[Loaded]:
+    mirror = mirrors.mesh
+    for folder, name in mirrors.mesh_files():
+        listed = Listed(mirror.address(folder), mirror.describe(folder + name).stamp)
         if not database.rows(
             "UPDATE medline._file SET folder = %s WHERE stamp = %s AND name = %s AND NOT read_again RETURNING id",
             [*listed, name],
@@ -134,7 +154,7 @@ def _sweep(database: Database, published: Published) -> None:
         # Only an update file shows where the baseline ends. Until one comes, higher PMIDs may be in files yet to be listed.
         is_whole = last + 1 in published.files
         highest = "SELECT max(pmid) FROM medline.document JOIN medline._file f ON f.id = file_id WHERE sequence BETWEEN %s AND %s"
-        up_to = 2**63 - 1 if is_whole else scalar(connection, highest, [first, last])
+        up_to = _HIGHEST_BIGINT if is_whole else scalar(connection, highest, [first, last])
         name = f"sweep after pubmed{ledger.year_of(first):02}"
         swept = scalar(connection, "SELECT medline._sweep(%s, %s, %s)", [name, first, up_to])
         connection.execute("UPDATE medline._file SET swept = %s WHERE sequence < %s", [is_whole, first])
