@@ -217,7 +217,7 @@ def test_search(person, library):
     query = "SELECT pmid FROM medline.search_documents(%s::varchar, NULL, true) JOIN medline.document USING (pmid) WHERE year >= 2015"
     expected = [pmid for (pmid,) in index.sql(f"{query} ORDER BY year, pmid", [strategy.replace("astma", "asthma")])]
     expect(page.locator("#hits")).to_contain_text(f"{len(expected)} citations")
-    assert sorted(map(int, person.download("PMIDs").split())) == sorted(expected)
+    assert list(map(int, person.download("PMIDs").split())) == expected
     person.submit("Next")
     expect(page.locator(".citations small")).to_have_text([re.compile(f"PMID {pmid}$") for pmid in expected[25:50]])
     person.choose(page.get_by_label("Type"), "Review")
@@ -278,6 +278,16 @@ def test_it_says_what_is_amiss_with_a_text(library, form, said):
 def test_a_bad_address_gets_plain_words(library, address):
     response = httpx.get(library[1] + address, headers={"Accept": "text/html"}, trust_env=False)
     assert (response.status_code, "There is no page at this address" in response.text) == (404, True)
+
+
+@pytest.mark.parametrize("sort", ["best", "newest", "oldest"])
+def test_an_export_is_in_the_order_of_the_page(library, sort):
+    def get(**more):
+        return httpx.get(
+            f"{library[1]}/search", params={"q": "studied[tiab]", "sort": sort, **more}, trust_env=False
+        ).text
+
+    assert get(export="pmid").split()[:25] == re.findall(r"PMID (\d+)", get())
 
 
 def test_each_pasted_line_is_a_query(library):

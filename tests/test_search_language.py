@@ -102,7 +102,8 @@ HITS = {
     "#1 Search: wheeze[ti] 1,234\n\nSecond block\n#2 Search pain[ti]\t7\t10:15:00\n"
     "#3 Search: #1 OR #2 Sort by: Most Recent": [6, 9],
     "Smit H[au]": [], "Obrie N": [], "lung-neoplasms": [7], "ß-catenin[ti]": [3], "orga∗": [3, 4], "Asthma/*drug therapy[mh]": [6],
-    "3. #1 OR #2\n2. pain\n1. wheeze": [6, 9],
+    "3. #1 OR #2\n2. pain\n1. wheeze": [6, 9], "#5 wheeze\n#8 pain\n#9 #5 OR #8": [6, 9],
+    "Second block\n5. wheeze\n6. pain\n7. #5 OR #6": [6, 9], "5 wheeze\n6 zebra\npain\n#2 OR #3": [9],
 }  # fmt: skip
 REFUSALS = {
     "": "nothing to search for", "()": "nothing to search for", "(asthma": r"never closed \(character 1\)",

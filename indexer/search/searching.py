@@ -63,6 +63,12 @@ class Search:
         order = " ORDER BY score DESC, pmid DESC" if limit is None else ""
         return Hits(self.database, HITS + order, [self.query, limit, self.suggested], self._said)
 
+    def hits_by_year(self, newest_first: bool) -> Hits:
+        """All of them, by year and then by PMID. Those without a year come last."""
+        direction = "DESC" if newest_first else "ASC"
+        query = f"{HITS} JOIN medline._citation USING (pmid) ORDER BY year {direction} NULLS LAST, pmid {direction}"
+        return Hits(self.database, query, [self.query, None, self.suggested], self._said)
+
     def narrowed(self, clause: str) -> Self:
         """The same search with one more line, which keeps the hits that match a clause."""
         lines = self.explain()

@@ -8,6 +8,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel, Field
 
 from indexer.parallel import batched
+from indexer.search.hits import Hits
 from indexer.search.settings import Export
 from indexer.web.common import AUTHORISED, Reader, Storable
 
@@ -60,14 +61,16 @@ def search_by_address(asked: Annotated[Best, Query()], index: Reader) -> dict[st
 @router.post("/export", response_class=StreamingResponse)
 def export(asked: Exported, index: Reader) -> StreamingResponse:
     """All the hits."""
-    chunks = map(
-        "".join, batched(index.search(asked.query, asked.suggested).hits().exported(asked.format), _PIECES_SENT)
-    )
+    return download(index.search(asked.query, asked.suggested).hits(), asked.format)
+
+
+def download(hits: Hits, layout: Export) -> StreamingResponse:
+    chunks = map("".join, batched(hits.exported(layout), _PIECES_SENT))
     first = list(islice(chunks, 1))  # while an error can still be the answer
-    extension = "txt" if asked.format is Export.PMID else asked.format
+    extension = "txt" if layout is Export.PMID else layout
     return StreamingResponse(
         chain(first, chunks),
-        media_type=f"{_MEDIA_TYPES[asked.format]}; charset=utf-8",
+        media_type=f"{_MEDIA_TYPES[layout]}; charset=utf-8",
         headers={"Content-Disposition": f'attachment; filename="hits.{extension}"'},
     )
 

@@ -9,7 +9,7 @@ RETURN (SELECT string_agg(said, ', ' ORDER BY place)
         WHERE source = ANY (sources));
 COMMENT ON FUNCTION medline._grounds IS 'What speaks for a suggestion, in words.';
 
-CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, with_catalogued boolean, with_decided boolean)
+CREATE OR REPLACE FUNCTION medline._to_review(r medline._record, with_catalogued boolean, with_decided boolean, with_evidence boolean DEFAULT true)
 RETURNS TABLE (ui text, name text, qualifiers text[], major boolean, score real, accepted boolean, grounds text,
                neighbours bigint[], sentence text, words text[], decided_at timestamptz)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
@@ -24,13 +24,12 @@ DECLARE
     passages medline._passage[];
     explained medline.explained_heading[];
 BEGIN
-    IF proposals <> '{}' THEN
+    IF with_evidence AND proposals <> '{}' THEN
         model := medline._current();
         passages := (medline._study_of_record(model, r)).passages;
-        explained := ARRAY(SELECT e FROM medline._explain(model, passages, ARRAY(
-            SELECT ROW(ui, NULL, NULL, NULL, coalesce(passage, 1), NULL)::medline._scored FROM unnest(proposals) p
-            LEFT JOIN unnest(CASE WHEN cardinality(passages) > 1 THEN medline._headings(model, passages, NULL, 0) END) USING (ui)
-            WHERE cardinality(passages) > 0)) e);
+        explained := ARRAY(
+            SELECT e FROM medline._explain(model, passages, medline._in_best_passages(model, passages, ARRAY(SELECT ui FROM unnest(proposals)))) e
+            WHERE cardinality(passages) > 0);
     END IF;
     RETURN QUERY
     SELECT ui COLLATE "default", m.name, medline._qualifier_names(CASE WHEN accepted THEN d.qualifiers ELSE p.qualifiers END),
@@ -40,7 +39,7 @@ BEGIN
     FROM unnest(proposals) WITH ORDINALITY p FULL JOIN unnest(CASE WHEN with_decided THEN decisions END) d USING (ui)
     LEFT JOIN unnest(explained) e USING (ui) JOIN medline._mesh m USING (ui) WHERE NOT retired ORDER BY p.ordinality, decided_at;
 END $$;
-COMMENT ON FUNCTION medline._to_review IS 'A record''s undecided suggestions with their evidence, and its decisions on request.';
+COMMENT ON FUNCTION medline._to_review IS 'A record''s undecided suggestions; on request with their evidence, and with its decisions.';
 
 CREATE OR REPLACE FUNCTION medline._review_sheet(catalogues text[], record_ids text[], with_catalogued boolean, with_all boolean)
 RETURNS TABLE (decision text, heading text, subheadings text, major text, score float8, title text, grounds text, sentence text, words text,

@@ -59,3 +59,14 @@ BEGIN
         WHERE score >= coalesce(min_score, threshold) ORDER BY score DESC, ui LIMIT max_results);
 END $$;
 COMMENT ON FUNCTION medline._headings IS 'The headings of a text, best first.';
+
+CREATE OR REPLACE FUNCTION medline._in_best_passages(model medline._model, passages medline._passage[], uis text[]) RETURNS medline._scored[]
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    scored medline._scored[] := CASE WHEN cardinality(passages) > 1 THEN medline._headings(model, passages, NULL, 0) END;
+BEGIN
+    RETURN ARRAY(
+        SELECT ROW(ui, (SELECT name FROM medline._mesh m WHERE m.ui = given.ui COLLATE "C"), NULL, NULL, coalesce(passage, 1), NULL)::medline._scored
+        FROM (SELECT DISTINCT unnest(uis) AS ui) given LEFT JOIN unnest(scored) USING (ui) ORDER BY array_position(uis, ui));
+END $$;
+COMMENT ON FUNCTION medline._in_best_passages IS 'Descriptors that a caller chose, without scores, each with the passage that speaks most for it.';

@@ -57,17 +57,9 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE COST 15000 ROWS 8 SET plan_cache_mode = fo
 DECLARE
     model medline._model := medline._current();
     passages medline._passage[] := medline._passages(model, title, abstract, journal, year, exclude_pmid);
-    headings medline._scored[];
+    headings medline._scored[] := CASE WHEN uis IS NULL THEN medline._headings(model, passages, NULL, NULL)
+                                       ELSE medline._in_best_passages(model, passages, uis) END;
 BEGIN
-    IF uis IS NULL THEN
-        headings := medline._headings(model, passages, NULL, NULL);
-    ELSE  -- only in a long text must each descriptor's best passage be found
-        headings := CASE WHEN cardinality(passages) > 1 THEN medline._headings(model, passages, NULL, 0) END;
-        headings := ARRAY(
-            SELECT ROW(ui, (SELECT name FROM medline._mesh m WHERE m.ui = given.ui COLLATE "C"), NULL, NULL, coalesce(passage, 1), NULL)
-                   ::medline._scored
-            FROM (SELECT DISTINCT unnest(uis) AS ui) given LEFT JOIN unnest(headings) USING (ui) ORDER BY array_position(uis, ui));
-    END IF;
     RETURN QUERY SELECT * FROM medline._qualifiers(model, passages, headings, min_score);
 END $$;
 COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the descriptors given, or else for those suggested.';

@@ -13,7 +13,11 @@ DECLARE
     written text[] := ARRAY(
         SELECT btrim(medline._retyped(regexp_replace(given, count_at_end, ''))) FROM regexp_split_to_table(strategy, '\r\n?|\n') given);
     labels int[] := ARRAY(SELECT coalesce(parts[1], parts[2])::int FROM unnest(written) given, regexp_match(given, label) parts);
-    is_labelled boolean := labels @> '{1, 2}' OR (array_remove(written, ''))[1] ~ '^#1[\s.:)]';
+    first_line text := (array_remove(written, ''))[1];
+    -- A part of a longer history starts at a later number. That must be marked as a label, and be too high to name an earlier line.
+    is_labelled boolean := labels @> '{1, 2}' OR first_line ^@ '#' AND first_line ~ label OR EXISTS (
+        SELECT FROM unnest(written, labels) WITH ORDINALITY l (given, number, place)
+        WHERE given ~ '^(#|[0-9]+[.:)])' AND number >= place AND number + 1 = ANY (labels));
     is_unfinished boolean;
     current_line int;
     current_query text;

@@ -30,7 +30,7 @@ BEGIN
         'catalogue', r.catalogue, 'record_id', r.record_id, 'title', medline._work_title(r), 'abstract', r.abstract, 'year', r.year,
         'author', r.author, 'subjects', r.subjects, 'class_numbers', r.class_numbers, 'pmid', r.pmid, 'reviewed', r.reviewed,
         'own_headings', r.headings, 'reason', r.reason,
-        'headings', ARRAY(SELECT h FROM medline._to_review(r, with_catalogued => false, with_decided => true) h),
+        'headings', ARRAY(SELECT h FROM medline._to_review(r, with_catalogued => false, with_decided => true, with_evidence => false) h),
         'accepted', ARRAY(SELECT h FROM medline._offered_headings(r, with_suggestions => false) h));
 END $$;
 COMMENT ON FUNCTION medline._shown_record IS 'A record with its suggestions and decisions, and the headings that would be written.';

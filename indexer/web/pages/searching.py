@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from indexer.api import Index
 from indexer.errors import DatabaseError, InputError
+from indexer.search.hits import Hits
 from indexer.search.searching import Search
 from indexer.search.settings import Export
-from indexer.web import search as api
 from indexer.web.common import Reader, Storable, records
 from indexer.web.pages.rendering import DID_YOU_MEAN, PAGE_SIZE, PageNumber, Paging, listed, page
+from indexer.web.search import download
 
 router = APIRouter()
 TYPES = (
@@ -25,6 +26,7 @@ TYPES = (
     "Review",
     "Systematic Review",
 )
+_ALL_RANKED = 2**31 - 1  # without a limit, many hits are not ranked
 _PLACE = re.compile(r"\((?:line (\d+))?(?:, )?(?:character (\d+))?\)(?<!\(\))")
 _PLAIN_WORDS = re.compile(r"[^][()#*\n]{3,80}")  # which may be meant for a heading
 _HEADING_NAMED = "SELECT ui, name FROM medline.descriptor WHERE ui = (SELECT medline._descriptor_named(%s))"
@@ -64,9 +66,7 @@ def search(request: Request, index: Reader, asked: Annotated[Asked, Query()]) ->
     status, found = HTTPStatus.BAD_REQUEST.value, dict[str, Any]()
     try:
         if asked.q.strip() and asked.export:
-            return api.export(
-                api.Exported(query=_search(index, asked).query, suggested=asked.suggested, format=asked.export), index
-            )
+            return download(_sorted_hits(index, asked), asked.export)
         found = _results(index, asked) if asked.q.strip() else {}
         status = found["paging"].status if found else HTTPStatus.OK
     except DatabaseError as error:
@@ -89,6 +89,11 @@ def _search(index: Index, asked: Asked) -> Search:
     [[query]] = index.sql("SELECT medline._labelled(%s)", [asked.q]) if "\n" in asked.q.strip() else [[asked.q]]
     whole = index.search(query, asked.suggested)
     return whole.narrowed(" AND ".join(filters)) if (filters := asked.filters()) else whole
+
+
+def _sorted_hits(index: Index, asked: Asked) -> Hits:
+    search = _search(index, asked)
+    return search.hits(_ALL_RANKED) if asked.sort == "best" else search.hits_by_year(asked.sort == "newest")
 
 
 def _results(index: Index, asked: Asked) -> dict[str, Any]:
