@@ -46,7 +46,7 @@ class _TrainingSet(NamedTuple):
 def train(database: Database, names: list[str]) -> Learned:
     stored.require_model(database)
     with database.locked(Lock.CATALOGUE) as connection:
-        keys = connection.execute("SELECT * FROM medline._teaching_records(%s)", [names]).fetchall()
+        keys = connection.execute("SELECT * FROM medline._training_records(%s)", [names]).fetchall()
         if len(keys) < FEWEST_RECORDS:
             raise InputError(f"learning needs {FEWEST_RECORDS} books with MeSH or decisions, and there are {len(keys)}")
         draft = _begin_draft(connection, names, len(keys))

@@ -126,7 +126,8 @@ BEGIN
             SELECT pmid, doi, pmcid, unnest(ARRAY[medline._title_key(title), medline._title_key(original_title)]) AS title_key
             FROM (SELECT DISTINCT pmid FROM medline._change WHERE file_id > oldest) c LEFT JOIN medline._citation USING (pmid))
         UPDATE medline._record r SET linked_through = CASE
-            WHEN serial OR candidates IS NOT NULL OR author IS NOT NULL AND (method IS NULL OR method ^@ 'author') OR r.pmid IN (SELECT pmid FROM changed) OR given_pmid IN (SELECT pmid FROM changed)
+            WHEN serial OR candidates IS NOT NULL OR author IS NOT NULL AND (method IS NULL OR method ^@ 'author')
+              OR r.pmid IN (SELECT pmid FROM changed) OR given_pmid IN (SELECT pmid FROM changed)
               OR r.doi IN (SELECT doi FROM changed) OR r.pmcid IN (SELECT pmcid FROM changed)
               OR medline._title_key(title) IN (SELECT title_key FROM changed) THEN NULL ELSE latest END
         WHERE catalogue = wanted AND linked_through < latest;

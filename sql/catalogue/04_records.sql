@@ -103,7 +103,7 @@ BEGIN
     SELECT wanted, digest, record_id, title, abstract, year, given_pmid, doi, pmcid, issns, serial, first_year, last_year, first_month, last_month,
            embargo, coverage_depth, headings, author, journal, form, language, other_titles, series, subjects, class_numbers, biomedical
     FROM pg_temp.normalised ON CONFLICT DO NOTHING;
-    IF has_lost_records AND NOT FOUND THEN  -- where there are new ones, linking them does this
+    IF has_lost_records AND NOT FOUND THEN  -- if any record is new, linking marks the duplicates
         CALL medline._mark_duplicates(wanted);
     END IF;
     SELECT array_agg(catalogue), array_agg(record_id) INTO catalogues, decided FROM medline._record

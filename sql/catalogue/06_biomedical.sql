@@ -1,4 +1,4 @@
--- Whether a record is biomedical, where its class does not say. The model has seen nothing else, and finds some in any text.
+-- Whether a record is biomedical, where its class does not say. The model has seen only biomedicine, and finds some in any text.
 
 -- Narrower than the life sciences, which have chemicals and laboratory methods, and wider by patients, healing and training.
 CREATE OR REPLACE FUNCTION medline._medicine() RETURNS text[]
@@ -22,7 +22,7 @@ COMMENT ON FUNCTION medline._is_classed IS 'Whether a record has a number in a c
 CREATE OR REPLACE FUNCTION medline._may_be_biomedical(r medline._record, book medline._book) RETURNS boolean
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
-    is_classed boolean := medline._is_classed(r);  -- in a neighbouring field, which calls for more
+    is_classed boolean := medline._is_classed(r);  -- and so in a neighbouring field: then only medicine proper counts
     branches text[] := medline._medicine() || CASE WHEN NOT is_classed THEN medline._life_sciences() END;
 BEGIN
     RETURN book.summary IS NOT NULL AND NOT is_classed OR medline._says_medical(r.title || r.subjects) OR EXISTS (
@@ -33,7 +33,7 @@ BEGIN
         OR NOT medline._has_mesh();  -- without entry terms, most names are missed
 END $$;
 COMMENT ON FUNCTION medline._may_be_biomedical IS
-    'False if a record''s lines name nothing of the kind, and no summary may make up for it. That is most general books, and the model is spared them.';
+    'A quick first test, which spares the model most general books: whether a record has a summary and no class, or names anything biomedical.';
 
 CREATE OR REPLACE FUNCTION medline._biomedical_weights() RETURNS vector
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -82,4 +82,4 @@ BEGIN
                                                         OR score >= sure AND number ^@ ANY (medline._medicine())))
         OR medline._logistic(medline._biomedical_weights(), medline._biomedical_evidence(model, r, book, candidates)) >= 0.5;
 END $$;
-COMMENT ON FUNCTION medline._seems_biomedical IS 'Whether a record''s subjects or its words vouch for it.';
+COMMENT ON FUNCTION medline._seems_biomedical IS 'Whether a record is biomedical, to judge by its subjects and its words.';

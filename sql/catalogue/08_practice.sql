@@ -32,9 +32,9 @@ RETURN '{
     "elderly": "D000368", "old age": "D000368", "older people": "D000368", "older adults": "D000368", "the aged": "D000368",
     "geriatric": "D000368", "geriatrics": "D000368", "pregnancy": "D011247", "pregnant": "D011247",
     "dogs": "D004285", "cats": "D002415", "cattle": "D002417"}'::jsonb;
-COMMENT ON FUNCTION medline._groups IS 'The check tag that each wording stands for. A book gets these only if it is about them.';
+COMMENT ON FUNCTION medline._groups IS 'The check tag that each wording stands for. A book gets one only if that is its subject.';
 
-CREATE OR REPLACE FUNCTION medline._worded(content text, meanings jsonb) RETURNS text[]
+CREATE OR REPLACE FUNCTION medline._meanings_in(content text, meanings jsonb) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 DECLARE
     word text;
@@ -51,12 +51,13 @@ BEGIN
     END LOOP;
     RETURN meant;
 END $$;
-COMMENT ON FUNCTION medline._worded IS 'What the words and pairs of words in a text stand for, in their order.';
+COMMENT ON FUNCTION medline._meanings_in IS 'What the words and pairs of words in a text stand for, in their order.';
 
 CREATE OR REPLACE FUNCTION medline._proposals(book medline._book, topics medline._candidate[]) RETURNS medline._proposal[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     most_qualifiers CONSTANT int := 2;
+    place_class CONSTANT int := 4;
     best medline._candidate := topics[1];
     stops int[] := 0 || array_positions((book.reading).words, '.');
 BEGIN
@@ -66,7 +67,7 @@ BEGIN
             FROM unnest((book.reading).mentions) WHERE longest AND kind = 'descriptor'
         ), topic AS (
             -- A subject's subdivisions belong to it, but a title may name several topics, so its aspects go to the first alone.
-            SELECT t.ui, score, text_score, sources, name, qualifiers, medline._worded((
+            SELECT t.ui, score, text_score, sources, name, qualifiers, medline._meanings_in((
                        SELECT string_agg(CASE source WHEN 'subject' THEN substr(content, nullif(strpos(content, '--'), 0)) ELSE content END, ' ')
                        FROM mention WHERE ui = t.ui AND (source = 'subject' OR source = 'title' AND ui = best.ui)), medline._aspects()) AS aspects
             FROM unnest(topics) t, LATERAL (SELECT name, qualifiers FROM medline._mesh WHERE ui = t.ui OFFSET 0) m
@@ -75,18 +76,18 @@ BEGIN
                 SELECT FROM unnest(topics) surer, unnest(surer.tree_numbers) below, unnest(t.tree_numbers) above
                 WHERE surer.score > t.score AND below ^@ (above || '.'))
         ), companion AS (
-            (SELECT unnest(medline._worded(content, medline._groups())) COLLATE "C" AS ui FROM unnest(book.lines) WHERE source IN ('title', 'subject')
-             EXCEPT SELECT unnest(medline._worded(name, medline._groups())) FROM topic)
+            (SELECT unnest(medline._meanings_in(content, medline._groups())) COLLATE "C" AS ui FROM unnest(book.lines) WHERE source IN ('title', 'subject')
+             EXCEPT SELECT unnest(medline._meanings_in(name, medline._groups())) FROM topic)
             UNION
             -- Subjects tell Georgia the country from Georgia the state, so a title counts only without them.
             (SELECT ui FROM mention
              WHERE (source = 'subject' AND content LIKE '%--%' OR source = 'title' AND preceding = 'IN')
-               AND (SELECT class = 4 FROM medline._mesh WHERE ui = mention.ui)
+               AND (SELECT class = place_class FROM medline._mesh WHERE ui = mention.ui)
              ORDER BY source FETCH FIRST ROW WITH TIES)
         )
         SELECT ROW(ui, score, ui = best.ui,
                    ARRAY(SELECT aspect FROM unnest(aspects) aspect
-                         WHERE aspect = ANY (qualifiers) AND aspect <> ALL (medline._worded(name, medline._aspects())) LIMIT most_qualifiers),
+                         WHERE aspect = ANY (qualifiers) AND aspect <> ALL (medline._meanings_in(name, medline._aspects())) LIMIT most_qualifiers),
                    CASE WHEN text_score >= medline._book_cut_off() OR sources IS NULL THEN sources || '{text}' ELSE sources END)::medline._proposal
         FROM topic
         UNION ALL  -- age groups and places only narrow a topic, and are as sure as it is

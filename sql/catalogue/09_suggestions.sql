@@ -1,6 +1,6 @@
 -- A record's suggestions, as for an article or for a book, or the reason why it gets none.
 
-CREATE OR REPLACE FUNCTION medline._study_of_record(model medline._model, r medline._record) RETURNS medline._study
+CREATE OR REPLACE FUNCTION medline._analyse_record(model medline._model, r medline._record) RETURNS medline._analysis
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     most_characters CONSTANT int := 2000000;  -- a longer text is an error, which would stop the whole catalogue
@@ -9,17 +9,17 @@ DECLARE
 BEGIN
     -- Its stored suggestions were made from the citation, so their evidence is there too.
     IF EXISTS (SELECT FROM medline._suggestion WHERE pmid = r.pmid) THEN
-        RETURN (SELECT medline._study_of(model, c.title, c.abstract, c.journal, c.year, c.pmid) FROM medline._abridged c WHERE c.pmid = r.pmid);
+        RETURN (SELECT medline._analyse(model, c.title, c.abstract, c.journal, c.year, c.pmid) FROM medline._abridged c WHERE c.pmid = r.pmid);
     END IF;
-    RETURN medline._study_of(model, title, abstract, NULL, r.year, r.pmid);
+    RETURN medline._analyse(model, title, abstract, NULL, r.year, r.pmid);
 END $$;
-COMMENT ON FUNCTION medline._study_of_record IS 'Reads a record as an article, up to the limit on the length of a text.';
+COMMENT ON FUNCTION medline._analyse_record IS 'Reads a record as an article, up to the limit on the length of a text.';
 
 CREATE OR REPLACE FUNCTION medline._article_proposals(model medline._model, r medline._record, min_score real) RETURNS medline._proposal[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     likelier_than_not CONSTANT real := 0.5;
-    passages medline._passage[] := (medline._study_of_record(model, r)).passages;
+    passages medline._passage[] := (medline._analyse_record(model, r)).passages;
     headings medline._scored[] := medline._headings(model, passages, NULL, min_score);
 BEGIN
     RETURN ARRAY(
@@ -41,6 +41,36 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._best_article_topic IS 'The best heading but for check tags, if any, that a book would get if it were an article.';
 
+CREATE OR REPLACE FUNCTION medline._book_proposals(
+    model medline._model, r medline._record, book medline._book, candidates medline._candidate[], min_score real)
+RETURNS medline._proposal[]
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    most_topics CONSTANT int := CASE WHEN min_score IS NULL THEN 5 END;
+    -- A record's best heading is worth a look sooner than the others, and most of all where a summary shares the odds among many.
+    least_for_best CONSTANT real := CASE WHEN r.abstract IS NULL THEN 0.15 ELSE 0.08 END;
+    library medline._library;
+BEGIN
+    SELECT * INTO library FROM medline._library WHERE weights IS NOT NULL;
+    IF FOUND THEN
+        PERFORM medline._require('catalogue model');
+        candidates := medline._with_precedents(library.id, r, book, candidates);
+    END IF;
+    candidates := ARRAY(
+        SELECT ROW(ui, score, text_score, sources, tree_numbers, NULL)::medline._candidate
+        FROM (SELECT *, row_number() OVER (ORDER BY score DESC, ui) AS place
+              FROM (SELECT ui, coalesce(medline._logistic(library.weights, evidence), score) AS score, text_score, sources, tree_numbers
+                    FROM unnest(candidates)) scored) ranked
+        WHERE score >= coalesce(min_score, CASE place WHEN 1 THEN least_for_best ELSE medline._book_cut_off() END)
+        ORDER BY place LIMIT most_topics);
+    -- The ranker of books leans on the names in a record, and without entry terms it finds few.
+    IF cardinality(candidates) = 0 AND NOT medline._has_mesh() THEN
+        candidates := medline._best_article_topic(model, book, min_score);
+    END IF;
+    RETURN CASE WHEN cardinality(candidates) > 0 THEN medline._proposals(book, candidates) ELSE '{}' END;
+END $$;
+COMMENT ON FUNCTION medline._book_proposals IS 'The headings that a cataloguer would give a book, by the library''s own habits if they were learned.';
+
 CREATE OR REPLACE FUNCTION medline._stored_suggestions(citation bigint) RETURNS jsonb
 LANGUAGE sql STABLE STRICT PARALLEL SAFE
 RETURN (SELECT jsonb_agg(ROW(ui, score, major, '{}', '{text}')::medline._proposal ORDER BY score DESC, ui)
@@ -60,13 +90,9 @@ COMMENT ON FUNCTION medline._has_own_mesh IS 'Whether a cataloguer has given a r
 CREATE OR REPLACE FUNCTION medline._suggest_for(r medline._record, min_score real DEFAULT NULL, OUT suggestions jsonb, OUT reason text)
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
-    most_topics CONSTANT int := CASE WHEN min_score IS NULL THEN 5 END;
-    -- A record's best heading is worth a look sooner than the others, and most of all where a summary shares the odds among many.
-    least_for_best CONSTANT real := CASE WHEN r.abstract IS NULL THEN 0.15 ELSE 0.08 END;
     is_biomedical boolean := r.pmid IS NOT NULL OR medline._has_own_mesh(r.headings) OR r.biomedical
         OR EXISTS (SELECT FROM medline._medical_catalogue WHERE catalogue = r.catalogue);
     model medline._model;
-    library medline._library;
     book medline._book;
     candidates medline._candidate[];
     proposals medline._proposal[];
@@ -95,23 +121,7 @@ BEGIN
     ELSIF medline._is_article(r) THEN
         proposals := medline._article_proposals(model, r, min_score);
     ELSE
-        SELECT * INTO library FROM medline._library WHERE weights IS NOT NULL;
-        IF FOUND THEN
-            PERFORM medline._require('catalogue model');
-            candidates := medline._with_precedents(library.id, r, book, candidates);
-        END IF;
-        candidates := ARRAY(
-            SELECT ROW(ui, score, text_score, sources, tree_numbers, NULL)::medline._candidate
-            FROM (SELECT *, row_number() OVER (ORDER BY score DESC, ui) AS place
-                  FROM (SELECT ui, coalesce(medline._logistic(library.weights, evidence), score) AS score, text_score, sources, tree_numbers
-                        FROM unnest(candidates)) scored) ranked
-            WHERE score >= coalesce(min_score, CASE place WHEN 1 THEN least_for_best ELSE medline._book_cut_off() END)
-            ORDER BY place LIMIT most_topics);
-        -- The ranker of books leans on the names in a record, and without entry terms it finds few.
-        IF cardinality(candidates) = 0 AND NOT medline._has_mesh() THEN
-            candidates := medline._best_article_topic(model, book, min_score);
-        END IF;
-        proposals := CASE WHEN cardinality(candidates) > 0 THEN medline._proposals(book, candidates) ELSE '{}' END;
+        proposals := medline._book_proposals(model, r, book, candidates, min_score);
     END IF;
     suggestions := to_jsonb(proposals);
     reason := CASE WHEN suggestions = '[]' THEN coalesce(CASE WHEN num_nonnulls(r.subjects, r.biomedical) = 0 THEN book.note END, 'no heading is likely enough') END;

@@ -82,7 +82,7 @@ COMMENT ON FUNCTION medline._allowed_qualifiers IS 'The UIs of these subheadings
 CREATE OR REPLACE FUNCTION medline._is_incidental(r medline._record, ui text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN medline._is_article(r) AND ui = ANY (medline._check_tags());
-COMMENT ON FUNCTION medline._is_incidental IS 'Whether a heading is an article''s check tag. A book has one only if it is about it.';
+COMMENT ON FUNCTION medline._is_incidental IS 'Whether a heading is an article''s check tag. A book gets a check tag only if that is its subject.';
 
 CREATE OR REPLACE FUNCTION medline._reviewable(r medline._record) RETURNS SETOF medline._proposal
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$

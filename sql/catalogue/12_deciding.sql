@@ -42,7 +42,7 @@ LANGUAGE plpgsql AS $$
 BEGIN
     CALL medline.decide(catalogue, record_id, ui, accepted, '{}', NULL);
 END $$;
-COMMENT ON PROCEDURE medline.decide(text, text, text, boolean) IS 'The same for a descriptor alone, with no subheading and no major flag.';
+COMMENT ON PROCEDURE medline.decide(text, text, text, boolean) IS 'Accepts or rejects a descriptor alone, with no subheading and no major flag.';
 
 CREATE OR REPLACE PROCEDURE medline._require_unchanged(wanted text, wanted_id text, heading text, seen timestamptz)
 LANGUAGE plpgsql AS $$

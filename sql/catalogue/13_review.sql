@@ -26,7 +26,7 @@ DECLARE
 BEGIN
     IF with_evidence AND proposals <> '{}' THEN
         model := medline._current();
-        passages := (medline._study_of_record(model, r)).passages;
+        passages := (medline._analyse_record(model, r)).passages;
         explained := ARRAY(
             SELECT e FROM medline._explain(model, passages, medline._in_best_passages(model, passages, ARRAY(SELECT ui FROM unnest(proposals)))) e
             WHERE cardinality(passages) > 0);

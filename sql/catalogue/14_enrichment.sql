@@ -11,10 +11,11 @@ BEGIN ATOMIC
     UNION ALL
     SELECT ui, name, 'nlm', NULL, false, NULL, NULL, class, false
     FROM medline._citation c, unnest(publication_types) type JOIN medline._mesh ON ui = medline._descriptor_named(type)
-    WHERE c.pmid = (r).pmid AND with_suggestions AND class = 2 AND type !~ '^(Journal Article|Research Support|English Abstract)'
+    WHERE c.pmid = (r).pmid AND with_suggestions AND class = 2  -- a publication type
+      AND type !~ '^(Journal Article|Research Support|English Abstract)'
       AND ui NOT IN (SELECT ui FROM medline._decisions(r));
 END;
-COMMENT ON FUNCTION medline._offered_headings IS 'The headings that could be written into a record, and the telling publication types of its citation.';
+COMMENT ON FUNCTION medline._offered_headings IS 'The headings that could be written into a record, and its citation''s publication types, except the commonest.';
 
 CREATE OR REPLACE FUNCTION medline._unstored_record(catalogue text, given medline._given_record) RETURNS medline._record
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$

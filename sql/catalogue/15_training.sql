@@ -1,6 +1,6 @@
 -- Learning from a library's headings and decisions, and measuring against them.
 
-CREATE OR REPLACE FUNCTION medline._teaching_records(catalogues text[]) RETURNS TABLE (catalogue text, record_id text)
+CREATE OR REPLACE FUNCTION medline._training_records(catalogues text[]) RETURNS TABLE (catalogue text, record_id text)
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT DISTINCT ON (medline._work_key(r)) catalogue, record_id FROM medline._record r
@@ -8,7 +8,7 @@ BEGIN ATOMIC
       AND (medline._has_own_mesh(headings) OR EXISTS (SELECT FROM medline._decisions(r)))
     ORDER BY medline._work_key(r), catalogue, record_id;
 END;
-COMMENT ON FUNCTION medline._teaching_records IS 'The books that have a cataloguer''s MeSH or decisions, each work once, in no meaningful order.';
+COMMENT ON FUNCTION medline._training_records IS 'The books that have a cataloguer''s MeSH or decisions, each work once, in no meaningful order.';
 
 CREATE OR REPLACE FUNCTION medline._true_topics(r medline._record) RETURNS text[]
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -78,6 +78,7 @@ CREATE OR REPLACE FUNCTION medline._compared(given medline._given_record, is_med
                                              OUT suggested text[], OUT reason text, OUT is_learned boolean)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+    place_class CONSTANT int := 4;
     r medline._record := medline._unstored_record(NULL, given);
     suggestions jsonb;
 BEGIN
@@ -88,7 +89,7 @@ BEGIN
     r.biomedical := is_medical OR r.biomedical;
     SELECT s.suggestions, s.reason INTO suggestions, reason FROM medline._suggest_for(r) s;
     suggested := ARRAY(SELECT ui FROM jsonb_populate_recordset(NULL::medline._proposal, suggestions) JOIN medline._mesh USING (ui)
-                       WHERE class IS DISTINCT FROM 4 AND NOT medline._is_incidental(r, ui));
+                       WHERE class IS DISTINCT FROM place_class AND NOT medline._is_incidental(r, ui));
     is_learned := EXISTS (SELECT FROM medline._library WHERE medline._work_key(r) = ANY (works));
 END $$;
 COMMENT ON FUNCTION medline._compared IS 'The cataloguer''s topics for a record, and what we suggest when those are hidden.';

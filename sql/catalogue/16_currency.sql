@@ -15,21 +15,22 @@ COMMENT ON TYPE medline._finding IS 'Something about a heading that is out of da
 CREATE OR REPLACE FUNCTION medline._current_descriptor(tag text, given_ui text, written text, OUT ui text, OUT problem medline._finding)
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+    publication_type CONSTANT int := 2;  -- among MeSH's classes
     by_ui medline._mesh := (SELECT m FROM medline._mesh m WHERE m.ui = given_ui AND kind = 'descriptor');
     by_name medline._mesh := (SELECT m FROM medline._mesh m WHERE m.ui = (SELECT medline._descriptor_named(written)));
     meant medline._mesh := CASE WHEN NOT by_ui.retired THEN by_ui WHEN NOT by_name.retired THEN by_name END;
     as_topic text;
 BEGIN
-    IF meant.class = 2 AND tag IS DISTINCT FROM '655' THEN  -- NLM gave the name to the publication type, and renamed the topic
+    IF meant.class = publication_type AND tag IS DISTINCT FROM '655' THEN  -- NLM gave the name to the publication type, and renamed the topic
         as_topic := coalesce(medline._descriptor_named(written || ' as Topic'), medline._descriptor_named(meant.name || 's as Topic'),
                              medline._descriptor_named(meant.name || ' as Topic'));
     END IF;
     IF meant.ui IS NULL THEN
         problem := ROW(CASE WHEN by_ui.retired OR by_name.retired THEN 'retired heading' ELSE 'unknown heading' END, written, true);
-    ELSIF by_name.ui <> meant.ui AND NOT by_name.retired AND by_name.class IS DISTINCT FROM 2
+    ELSIF by_name.ui <> meant.ui AND NOT by_name.retired AND by_name.class IS DISTINCT FROM publication_type
             AND NOT EXISTS (SELECT FROM medline.mesh_change c WHERE c.ui = meant.ui AND lower(old_name) = lower(written)) THEN
         problem := ROW('conflicting heading', format('%s has the identifier of %s', written, meant.name), true);
-    ELSIF meant.class = 2 AND tag = '650' AND as_topic IS NULL THEN
+    ELSIF meant.class = publication_type AND tag = '650' AND as_topic IS NULL THEN
         problem := ROW('misplaced heading', format('%s is the publication type %s, which belongs in 655', written, meant.name), true);
     ELSIF given_ui IS NOT NULL AND by_ui.ui IS NULL AND lpad(given_ui, 10) > (SELECT max(lpad(d.ui, 10)) FROM medline.descriptor d) THEN
         problem := ROW('unknown heading', format('%s (%s) is newer than the loaded MeSH', written, given_ui), true);

@@ -1,4 +1,4 @@
--- The LSA space: folding a text in, and finding its neighbours.
+-- The LSA space of Adams and Bedrick: folding a text in, finding its neighbours, and counting their votes.
 
 CREATE OR REPLACE FUNCTION medline._fold(model int, words text[]) RETURNS halfvec
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
@@ -130,4 +130,4 @@ BEGIN
     WHERE score >= min_score LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.suggest_mesh_paper IS
-    'Headings by the formula of the LSA paper: the summed similarity of the neighbours that carry one, times its IDF.';
+    'Headings by the formula of Adams and Bedrick: the summed similarity of the neighbours that carry one, times its IDF.';

@@ -25,12 +25,12 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._passage_of IS 'A reading with its encoding, and the indexed citations nearest to it.';
 
-CREATE TYPE medline._study AS (passages medline._passage[], note text);
-COMMENT ON TYPE medline._study IS 'The passages of a text, with a note if any of it was not read.';
+CREATE TYPE medline._analysis AS (passages medline._passage[], note text);
+COMMENT ON TYPE medline._analysis IS 'The passages of a text, with a note if any of it was not read.';
 
-CREATE OR REPLACE FUNCTION medline._study_of(
+CREATE OR REPLACE FUNCTION medline._analyse(
     model medline._model, title text, abstract text, journal text, year int, exclude_pmid bigint)
-RETURNS medline._study
+RETURNS medline._analysis
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     prepared record := medline._prepare(title, abstract);
@@ -42,9 +42,9 @@ BEGIN
             passages := array_append(passages, medline._passage_of(model, reading, journal, year, exclude_pmid));
         END LOOP;
     END IF;
-    RETURN ROW(passages, prepared.note)::medline._study;
+    RETURN ROW(passages, prepared.note)::medline._analysis;
 END $$;
-COMMENT ON FUNCTION medline._study_of IS 'Reads a text, once.';
+COMMENT ON FUNCTION medline._analyse IS 'Cuts a text into passages, and finds the terms and the neighbours of each.';
 
 -- The powers were chosen for micro-F on a split of the training citations.
 CREATE OR REPLACE FUNCTION medline._weighted(neighbours medline._neighbour[])

@@ -20,7 +20,7 @@ BEGIN
         SELECT DISTINCT ON (named) named AS ui, start
         FROM (SELECT unnest(medline._descriptors_of(ui, kind, longest, related)) AS named, * FROM unnest(reading.mentions)) m
         WHERE named = ANY (wanted) ORDER BY named, kind = 'concept', NOT longest, start
-    ), telling AS (
+    ), key_term AS (
         SELECT ui, replace(term, 't:', '') AS phrase, min(place) AS place
         FROM unnest(wanted) ui,
              LATERAL (SELECT unnest(key_terms) AS key, generate_series(1, cardinality(key_terms)) AS place
@@ -29,14 +29,14 @@ BEGIN
         -- A classifier may well lean on "among", but that tells a reader nothing.
         HAVING NOT EXISTS (SELECT FROM string_to_table(replace(min(term), 't:', ''), ' ') stem
                            WHERE medline._is_search_stop_word(lower(tokens[array_position(stems, stem)])))
-    ), told AS (
-        SELECT ui, (array_agg(phrase ORDER BY place))[:shown] AS phrases FROM telling GROUP BY ui
+    ), best_terms AS (
+        SELECT ui, (array_agg(phrase ORDER BY place))[:shown] AS phrases FROM key_term GROUP BY ui
     )
     SELECT ui COLLATE "default", coalesce(pmids, '{}'), medline._sentence_at(reading, start) COLLATE "default",
            ARRAY(SELECT lower(concat_ws(' ', tokens[array_position(stems, split_part(phrase, ' ', 1))],
                                         tokens[array_position(stems, split_part(phrase, ' ', 2))])) COLLATE "default"
                  FROM unnest(phrases) phrase)
-    FROM unnest(wanted) ui LEFT JOIN carrier USING (ui) LEFT JOIN mention USING (ui) LEFT JOIN told USING (ui);
+    FROM unnest(wanted) ui LEFT JOIN carrier USING (ui) LEFT JOIN mention USING (ui) LEFT JOIN best_terms USING (ui);
 END $$;
 COMMENT ON FUNCTION medline._explain_passage IS
     'For each of these descriptors: the neighbours that carry it, the sentence that names it, and the words that speak for it.';

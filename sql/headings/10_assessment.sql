@@ -33,9 +33,9 @@ CREATE OR REPLACE FUNCTION medline.assess_text(title text, abstract text DEFAULT
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 ROWS 1 AS $$
 DECLARE
     model medline._model := medline._current();
-    study medline._study := medline._study_of(model, title, abstract, NULL, NULL, NULL);
+    analysis medline._analysis := medline._analyse(model, title, abstract, NULL, NULL, NULL);
 BEGIN
-    RETURN QUERY SELECT study.note, medline._biomedical(model, study.passages, medline._headings(model, study.passages, NULL, NULL));
+    RETURN QUERY SELECT analysis.note, medline._biomedical(model, analysis.passages, medline._headings(model, analysis.passages, NULL, NULL));
 END $$;
 COMMENT ON FUNCTION medline.assess_text IS
     'One row: why a text or a part of it is not read, and how biomedical the rest is. Under 0.3, doubt its headings.';

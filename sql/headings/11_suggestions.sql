@@ -13,12 +13,12 @@ CREATE OR REPLACE FUNCTION medline._passages(
 RETURNS medline._passage[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
-    study medline._study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
+    analysis medline._analysis := medline._analyse(model, title, abstract, journal, year, exclude_pmid);
 BEGIN
-    IF study.note IS NOT NULL THEN
-        RAISE NOTICE '%', study.note;
+    IF analysis.note IS NOT NULL THEN
+        RAISE NOTICE '%', analysis.note;
     END IF;
-    RETURN study.passages;
+    RETURN analysis.passages;
 END $$;
 COMMENT ON FUNCTION medline._passages IS 'The passages of a text, for a function that has no column for the note on it.';
 
@@ -85,12 +85,12 @@ CREATE OR REPLACE FUNCTION medline._answer(
 LANGUAGE plpgsql STABLE PARALLEL SAFE COST 10000 SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
     model medline._model := medline._current();
-    study medline._study;
+    analysis medline._analysis;
     scored medline._scored[];
 BEGIN
     IF method = 'ranked' OR with_subheadings OR with_types THEN
-        study := medline._study_of(model, title, abstract, journal, year, exclude_pmid);
-        note := study.note;
+        analysis := medline._analyse(model, title, abstract, journal, year, exclude_pmid);
+        note := analysis.note;
     ELSE
         note := (medline._prepare(title, abstract)).note;
     END IF;
@@ -99,22 +99,22 @@ BEGIN
         FROM medline.suggest_mesh_paper(title, abstract, min_score => coalesce(min_score, 1.5),
             max_results => coalesce(max_results, 12), exclude_pmid => exclude_pmid) h;
     ELSE
-        scored := medline._headings(model, study.passages, max_results, min_score);
+        scored := medline._headings(model, analysis.passages, max_results, min_score);
         threshold := (scored[1]).threshold;
         IF with_evidence THEN
-            headings := (SELECT json_agg(h) FROM medline._explain(model, study.passages, scored) h);
-            biomedical := medline._biomedical(model, study.passages, CASE WHEN num_nonnulls(max_results, min_score) = 0 THEN scored
-                                                                         ELSE medline._headings(model, study.passages, NULL, NULL) END);
+            headings := (SELECT json_agg(h) FROM medline._explain(model, analysis.passages, scored) h);
+            biomedical := medline._biomedical(model, analysis.passages, CASE WHEN num_nonnulls(max_results, min_score) = 0 THEN scored
+                                                                         ELSE medline._headings(model, analysis.passages, NULL, NULL) END);
         ELSE
             headings := (SELECT json_agg(h) FROM (SELECT ui, name, score, major FROM unnest(scored)) h);
         END IF;
     END IF;
     IF with_subheadings THEN
-        qualifiers := (SELECT json_agg(q) FROM medline._qualifiers(model, study.passages, scored, NULL) q);
-        concepts := (SELECT json_agg(c) FROM medline._concepts(ARRAY(SELECT reading FROM unnest(study.passages))) c);
+        qualifiers := (SELECT json_agg(q) FROM medline._qualifiers(model, analysis.passages, scored, NULL) q);
+        concepts := (SELECT json_agg(c) FROM medline._concepts(ARRAY(SELECT reading FROM unnest(analysis.passages))) c);
     END IF;
     IF with_types THEN
-        types := coalesce((SELECT json_agg(t) FROM medline._publication_types(model, study.passages, NULL) t), '[]');
+        types := coalesce((SELECT json_agg(t) FROM medline._publication_types(model, analysis.passages, NULL) t), '[]');
     END IF;
 END $$;
 COMMENT ON FUNCTION medline._answer IS 'All that the command line, the Python API and the service say of a text.';

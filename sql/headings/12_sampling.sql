@@ -35,7 +35,7 @@ DECLARE
     half_life CONSTANT float8 := 10;  -- years; a citation without one counts as that old
     oldest CONSTANT int := 100;
     worth_of_title CONSTANT float8 := 0.1;  -- without an abstract: it has about that share of the words
-    thinning CONSTANT float8 := 0.6;  -- 0 is an even sample, and 1 gives every descriptor the same share
+    rarity_exponent CONSTANT float8 := 0.6;  -- 0 is an even sample, and 1 gives every descriptor the same share
     -- Of the sample. One that was nearly filled by one example of each descriptor scored 0.005 less.
     most_for_coverage CONSTANT float8 := 2.0 / 3;
 BEGIN
@@ -45,7 +45,7 @@ BEGIN
                          * 0.5 ^ (least(coalesce(newest_year - year, half_life), oldest) / half_life) AS preference
             FROM medline._eligible(since, journals) WHERE pmid <> ALL (taken)
         ), descriptor AS MATERIALIZED (
-            SELECT ui, sum(preference) ^ -thinning AS need FROM medline._heading JOIN candidate USING (pmid) GROUP BY ui
+            SELECT ui, sum(preference) ^ -rarity_exponent AS need FROM medline._heading JOIN candidate USING (pmid) GROUP BY ui
         ), weighted AS MATERIALIZED (
             -- Ordering by this key draws in proportion to the weights (Efraimidis and Spirakis, 2006).
             SELECT pmid, (-ln(medline._lot(pmid, seed)) / (preference * need))::real AS key
@@ -73,4 +73,4 @@ BEGIN ATOMIC
       AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model AND pmid = c.pmid)
     ORDER BY is_indexed DESC, year DESC NULLS LAST, medline._lot(pmid, seed) LIMIT how_many;
 END;
-COMMENT ON FUNCTION medline._typed IS 'The newest citations with publication types. Those that NLM has not indexed only fill up.';
+COMMENT ON FUNCTION medline._typed IS 'The newest citations with publication types. Those that NLM has not indexed are taken only if there is room left.';

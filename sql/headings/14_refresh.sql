@@ -17,20 +17,21 @@ COMMENT ON PROCEDURE medline._requeue IS
 CREATE OR REPLACE PROCEDURE medline._refresh_one(model medline._model, c medline._abridged, may_vote boolean)
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
+    unchanged_from CONSTANT float8 := 0.9995;  -- the cosine of a vector with itself, after rounding to half precision
     uis text[] := ARRAY(SELECT ui FROM medline._heading WHERE pmid = c.pmid);
     votes boolean := may_vote AND cardinality(uis) > 0 AND num_nonnulls(c.title, c.abstract) > 0
         AND EXISTS (SELECT FROM medline._citation whole WHERE pmid = c.pmid AND medline._passes_filters(
             whole, (model.settings ->> 'since')::int, ARRAY(SELECT lower(jsonb_array_elements_text(model.settings -> 'journals')))))
         AND NOT EXISTS (SELECT FROM medline._held_out WHERE model_id = model.id AND pmid = c.pmid);
     folded halfvec := medline._fold(model.id, medline._words(concat_ws(' ', c.title, c.abstract)));
-    home int := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;
+    its_shard int := CASE WHEN votes THEN 0 ELSE 1 + c.pmid % model.shards END;  -- shard 0 is the pool
     passages medline._passage[];
 BEGIN
-    -- Most revisions leave the text alone, and writing to HNSW is dear.
+    -- Most revisions leave the text alone, and writing to HNSW is slow.
     DELETE FROM medline._document_vector WHERE model_id = model.id AND pmid = c.pmid
-        AND (shard = home AND embedding <#> folded < -0.9995) IS NOT TRUE;
+        AND (shard = its_shard AND -(embedding <#> folded) > unchanged_from) IS NOT TRUE;
     IF folded IS NOT NULL THEN
-        INSERT INTO medline._document_vector VALUES (model.id, home, c.pmid, folded) ON CONFLICT DO NOTHING;
+        INSERT INTO medline._document_vector VALUES (model.id, its_shard, c.pmid, folded) ON CONFLICT DO NOTHING;
     END IF;
     IF votes THEN
         INSERT INTO medline._example (model_id, pmid, uis, embedding, features, qualifiers, pairs)
@@ -40,7 +41,7 @@ BEGIN
             FROM medline.heading_qualifier WHERE pmid = c.pmid
         ) q ON EXISTS (SELECT FROM medline._heading WHERE pmid = c.pmid AND major);
     ELSIF cardinality(uis) = 0 AND NOT EXISTS (SELECT FROM medline._named_heading WHERE pmid = c.pmid) THEN
-        passages := (medline._study_of(model, c.title, c.abstract, c.journal, c.year, c.pmid)).passages;
+        passages := (medline._analyse(model, c.title, c.abstract, c.journal, c.year, c.pmid)).passages;
         INSERT INTO medline._suggestion (pmid, ui, score, major, model_id)
         SELECT c.pmid, ui, score, major, model.id FROM unnest(medline._headings(model, passages, NULL, NULL));
         IF EXISTS (SELECT FROM medline._network_of(model, 'publication type')) THEN

@@ -57,4 +57,4 @@ BEGIN ATOMIC
             UNION ALL SELECT ui FROM medline._suggestion WHERE pmid = c.pmid AND suggested) h ON true
         WHERE c.pmid IN (SELECT unnest(pmids))) paired, medline.roll_up(paired.records, paired.uis, depth, within) branch;
 END;
-COMMENT ON FUNCTION medline.roll_up_documents IS 'The same for stored citations, by NLM''s headings, and by our suggestions on request.';
+COMMENT ON FUNCTION medline.roll_up_documents IS 'How many of these citations have a heading in each branch: one of NLM''s, or on request one that we suggest.';

@@ -93,13 +93,13 @@ CREATE OR REPLACE FUNCTION medline._language_code(name text) RETURNS text
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN coalesce(
     '{"japanese": "jpn", "romanian": "rum", "serbian": "srp", "croatian": "hrv", "slovenian": "slv", "latvian": "lav", "greek": "gre",
-      "greekmodern": "gre", "malay": "may", "maori": "mao", "pushto": "pus", "scottishgaelic": "gla", "multiplelanguages": "mul"}'::jsonb ->> name,
-    left(name, 3) || CASE WHEN length(name) = 3 OR name = ANY ('{
+      "greekmodern": "gre", "malay": "may", "maori": "mao", "pushto": "pus", "scottishgaelic": "gla", "multiplelanguages": "mul",
+      "esperanto": "epo"}'::jsonb ->> name,
+    CASE WHEN length(name) = 3 OR name = ANY ('{
         afrikaans, albanian, amharic, arabic, armenian, azerbaijani, bengali, bosnian, bulgarian, catalan, chinese, czech, danish, dutch,
         english, estonian, finnish, french, georgian, german, hebrew, hindi, hungarian, icelandic, indonesian, italian, kinyarwanda,
         korean, latin, lithuanian, macedonian, malayalam, norwegian, persian, polish, portuguese, russian, sanskrit, slovak, spanish,
-        swedish, thai, turkish, ukrainian, undetermined, urdu, vietnamese, welsh}') THEN '' END,
-    CASE name WHEN 'esperanto' THEN 'epo' END);
+        swedish, thai, turkish, ukrainian, undetermined, urdu, vietnamese, welsh}') THEN left(name, 3) END);
 COMMENT ON FUNCTION medline._language_code IS 'The MARC code for a language''s English name or code, in lower case; else NULL.';
 
 CREATE OR REPLACE FUNCTION medline._is_search_stop_word(word text) RETURNS boolean

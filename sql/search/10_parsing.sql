@@ -51,7 +51,8 @@ BEGIN
         -- Published searches write (a[mh] not (a[mh] and b[mh])), and PubMed obeys. There, no word can be meant.
         IF piece.kind = 'words' AND lower(piece.written) IN ('and', 'or', 'not', '&') AND next_kind NOT IN (')', 'tag', 'AND', 'OR', 'NOT')
                 AND (last.kind IN (')', 'quoted', 'reference') OR last.tag IS NOT NULL
-                     OR last.kind = 'words' AND next_kind IN ('(', 'quoted', 'reference') OR last.kind = 'AND' AND last.written = 'and' AND piece.written = 'not') THEN
+                     OR last.kind = 'words' AND next_kind IN ('(', 'quoted', 'reference')
+                     OR last.kind = 'AND' AND last.written = 'and' AND piece.written = 'not') THEN
             piece.kind := replace(upper(piece.written), '&', 'AND');
         END IF;
         IF piece.kind = 'unpaired' THEN
@@ -242,7 +243,7 @@ BEGIN
         RETURN false;
     END IF;
     RETURN EXISTS (SELECT FROM medline._citation WHERE pmid IN (SELECT unnest(medline._hits(medline._title_clause(query))))
-                   AND (query ~ operators) <= (title ~ operators));
+                   AND (query !~ operators OR title ~ operators));
 END $$;
 COMMENT ON FUNCTION medline._is_pasted_title IS 'Whether what looks like syntax in a query belongs to the title of a stored citation.';
 

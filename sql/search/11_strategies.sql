@@ -96,7 +96,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._parse IS 'The lines of a query or a strategy, with their clauses.';
 
-CREATE OR REPLACE FUNCTION medline._parse_aloud(strategy text, suggested boolean) RETURNS medline._parsed_line[]
+CREATE OR REPLACE FUNCTION medline._parse_with_notices(strategy text, suggested boolean) RETURNS medline._parsed_line[]
 LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
 DECLARE
     lines medline._parsed_line[] := medline._parse(strategy, suggested);
@@ -107,7 +107,7 @@ BEGIN
     END LOOP;
     RETURN lines;
 END $$;
-COMMENT ON FUNCTION medline._parse_aloud IS 'The same, with the notes raised as notices.';
+COMMENT ON FUNCTION medline._parse_with_notices IS 'The lines of a query or a strategy, with their notes raised as notices.';
 
 CREATE OR REPLACE FUNCTION medline._last(lines medline._parsed_line[]) RETURNS medline._parsed_line
 LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$ BEGIN RETURN lines[cardinality(lines)]; END $$;
@@ -124,7 +124,7 @@ COMMENT ON FUNCTION medline.explain_search IS 'How each line of a search is unde
 CREATE OR REPLACE FUNCTION medline.count_search(query text, suggested boolean DEFAULT false) RETURNS SETOF medline.counted_line
 LANGUAGE sql STABLE STRICT PARALLEL SAFE ROWS 10
 BEGIN ATOMIC
-    SELECT p.line, p.query, cardinality(medline._hits(clause))::bigint FROM unnest(medline._parse_aloud(count_search.query, suggested)) p;
+    SELECT p.line, p.query, cardinality(medline._hits(clause))::bigint FROM unnest(medline._parse_with_notices(count_search.query, suggested)) p;
 END;
 COMMENT ON FUNCTION medline.count_search IS 'The number of hits of each line of a search.';
 

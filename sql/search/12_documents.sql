@@ -20,7 +20,9 @@ BEGIN
         FOR form IN 0..jsonb_array_length(ranked -> term) - 1 LOOP
             needle := split_part(' ' || (ranked -> term ->> form) || ' ', '*', 1);
             uses := uses + (octet_length(words) - octet_length(replace(words, needle, ''))) / octet_length(needle);
-            in_title := greatest(in_title, sign(strpos(title, needle)) * octet_length(needle));
+            IF strpos(title, needle) > 0 THEN
+                in_title := greatest(in_title, octet_length(needle));
+            END IF;
         END LOOP;
         score := score + uses / (uses + damping) + CASE WHEN in_title > 0 THEN 1 + in_title::real / octet_length(title) ELSE 0 END;
     END LOOP;
@@ -43,13 +45,14 @@ DECLARE
     wanted int := greatest(coalesce(how_many, cardinality(hits)), most_read);
     by_title bigint[];
 BEGIN
-    -- Reading is dear, so the index picks those to read: the newest of those with the most terms in their titles.
+    -- Reading is slow, so the index picks those to read: the newest of those with the most terms in their titles.
     IF cardinality(hits) > most_read THEN
         titled := titled || medline._listed(whole_title);
         by_title := ARRAY(
             SELECT pmid FROM (
                 SELECT pmid, count(*) AS terms
                 FROM (SELECT unnest(medline._listed(medline._text_clause('{ti}', medline._strings(value)))) FROM jsonb_array_elements(ranked)
+                      -- An exact title counts for more than all the terms together.
                       UNION ALL SELECT unnest(titled) FROM generate_series(0, most_terms)) in_title (pmid)
                 GROUP BY pmid) counted JOIN (SELECT unnest(hits)) hit (pmid) USING (pmid)
             ORDER BY terms DESC, pmid DESC);
@@ -85,7 +88,7 @@ BEGIN
     IF query IS NULL THEN
         RETURN;
     END IF;
-    clause := (medline._last(medline._parse_aloud(query, suggested))).clause;
+    clause := (medline._last(medline._parse_with_notices(query, suggested))).clause;
     hits := medline._hits(clause);
     IF max_results IS NOT NULL OR cardinality(hits) <= always_ranked THEN
         SELECT array_agg(pmid), array_agg(score) INTO hits, scores FROM medline._best_first(hits, clause, query, max_results);

@@ -24,7 +24,7 @@ COMMENT ON FUNCTION medline._losing_clauses IS 'For citations that a clause miss
 CREATE OR REPLACE FUNCTION medline.check_seeds(query text, seeds bigint[], suggested boolean DEFAULT false) RETURNS SETOF medline.checked_seed
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-    lines medline._parsed_line[] := medline._parse_aloud(query, suggested);
+    lines medline._parsed_line[] := medline._parse_with_notices(query, suggested);
     last medline._parsed_line := medline._last(lines);
     stored bigint[] := ARRAY(SELECT pmid FROM medline._citation WHERE pmid = ANY (seeds));
     hits bigint[] := medline._hits(last.clause, stored);
