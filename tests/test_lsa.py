@@ -40,7 +40,7 @@ def test_words(index, text, words):
 
 
 @pytest.mark.parametrize("text", TEXTS)
-def test_the_papers_formula_matches_numpy(trained, text):
+def test_the_formula_of_adams_and_bedrick_matches_numpy(trained, text):
     trained.sql("DROP INDEX medline._document_vector_1_0_embedding_idx")  # HNSW is approximate, and built at random
     held_out = {pmid for (pmid,) in trained.sql("TABLE medline.held_out")}
     headings = [row for row in trained.sql("SELECT pmid, ui FROM medline.heading") if row[0] not in held_out]

@@ -1,6 +1,7 @@
 """The pages, from start to finish: by mouse and by keyboard, on a desktop and on a phone."""
 
 import io
+import math
 import os
 import re
 import shutil
@@ -244,7 +245,7 @@ def test_from_a_citation_through_its_phrase_and_heading(person, library):
     person.look()
     assert page.goto(f"{page.url}?page=999").status == 404
     expect(page.locator("main")).to_contain_text(f"{total} citations")
-    person.submit(f"Go to the last page, {-(-total // 25)}")
+    person.submit(f"Go to the last page, {math.ceil(total / 25)}")
     expect(page.get_by_role("button", name="Next")).to_be_disabled()
 
     page.goto("/heading/astma")

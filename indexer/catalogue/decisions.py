@@ -41,6 +41,10 @@ class _Decision(NamedTuple):
     major: bool | None = None
     added: bool = False
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.catalogue, self.record_id, self.ui
+
 
 def read(database: Database, path: Path) -> tuple[int, int]:
     """It stores all of them or none. Returns the numbers accepted and rejected."""
@@ -60,22 +64,13 @@ def read(database: Database, path: Path) -> tuple[int, int]:
                     undecided += bool(row.get("ui"))
                     continue
                 decision, *replaced = in_row
-                implied |= {other[:3]: (where, other) for other in replaced}
-                first_place, first = stated.setdefault(decision[:3], (where, decision))
-                stated[decision[:3]] = where, _merged(first, decision, first_place)
+                implied |= {other.key: (where, other) for other in replaced}
+                first_place, first = stated.setdefault(decision.key, (where, decision))
+                stated[decision.key] = where, _merged(first, decision, first_place)
         decisions = list((implied | stated).values())
         for where, decision in decisions:
             with _noting(faults, where, connection):
-                connection.execute(
-                    "CALL medline.decide(%s, %s, %s, %s, %s, %s, %s)",
-                    [
-                        *decision[:3],
-                        _ACCEPTED[decision.verdict],
-                        list(decision.qualifiers),
-                        decision.major,
-                        decision.added,
-                    ],
-                )
+                _store(connection, decision)
         if faults:
             _refuse(faults)
     verdicts = [decision.verdict for _, decision in decisions]
@@ -85,6 +80,11 @@ def read(database: Database, path: Path) -> tuple[int, int]:
         f"and {undecided:,} rows have no decision"
     )
     return verdicts.count(Verdict.ACCEPT), verdicts.count(Verdict.REJECT)
+
+
+def _store(connection: Connection, decision: _Decision) -> None:
+    field = _ACCEPTED[decision.verdict], list(decision.qualifiers), decision.major, decision.added
+    connection.execute("CALL medline.decide(%s, %s, %s, %s, %s, %s, %s)", [*decision.key, *field])
 
 
 def _rows(found: list[tables.Table]) -> Iterator[tuple[str, dict[str, str]]]:
@@ -112,7 +112,7 @@ def _refuse(faults: list[str]) -> None:
 
 
 def _decisions_in(connection: Connection, row: dict[str, str]) -> list[_Decision]:
-    """That on the row's heading, and then that on any heading which it was typed over."""
+    """The decision on the row's heading. If that was typed over another heading, the decision on that one follows."""
     written, heading, exported = row.get("decision", "").lower(), row.get("heading", ""), row.get("ui", "").upper()
     if written and written not in _VERDICTS:
         raise InputError(f"the decision is {row['decision']!r}, and not accept, reject or undo")

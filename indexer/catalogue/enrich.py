@@ -1,4 +1,4 @@
-"""Writing MeSH into MARC records, with a cataloguer's restraint."""
+"""Writing a few MeSH headings into each record of a MARC file."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -35,7 +35,7 @@ class _Offer(NamedTuple):
     headings: list[dict[str, Any]] | None
     present: list[list[str]] | None  # descriptors, each with a subheading or None
     reason: str | None
-    is_overruled: bool | None
+    is_overruled: bool | None  # it holds a machine's heading on which a cataloguer has since decided
 
 
 def enrich(
@@ -52,12 +52,14 @@ def enrich(
     done, overruled = Enriched(), set[str]()
 
     def with_headings(entry: Entry, offer: _Offer) -> bytes:
-        overruled.update([entry.id] if offer.is_overruled else [])
-        chosen = restrained(offer.headings or [], options)
+        if offer.is_overruled:
+            overruled.add(entry.id)
+        chosen = fields_to_write(offer.headings or [], options)
         # The best few are chosen before those already there are taken away, so that a second run adds nothing.
         if fields := fields_for(list(_missing(chosen, offer.present or [])), entry.marc, options.agency):
             content = entry.run.with_fields(fields)
-            done.added += [(entry.id, str(added)) for added in fields if target is None]
+            if target is None:
+                done.added += [(entry.id, str(added)) for added in fields]
             return content
         reason = "it has them already" if chosen else offer.reason or "no topic is left within the limit"
         done.reasons.add(entry.id, reason)
@@ -90,14 +92,14 @@ def _offers(database: Database, catalogue: str, options: Enriching, batch: list[
     )
 
 
-def restrained(headings: list[dict[str, Any]], options: Enriching) -> list[MeshField]:
-    """Those of the offered headings that are written."""
+def fields_to_write(headings: list[dict[str, Any]], options: Enriching) -> list[MeshField]:
+    """The accepted headings, and the best of the others up to the limit. NLM's have no score."""
     accepted = [h for h in headings if h["accepted"]]
     others = [
         h
         for h in headings
         if not h["accepted"]
-        and (h["score"] or 1) >= (options.threshold or 0)
+        and (h["score"] is None or h["score"] >= (options.threshold or 0))
         and (options.check_tags or not h["is_incidental"])
     ]
     others.sort(key=lambda h: (-(h["score"] or 0), not h["major"], h["class"] != PUBLICATION_TYPE, h["ui"]))

@@ -15,9 +15,11 @@ from indexer.db.recipes import Part
 from indexer.errors import InputError
 
 FEWEST_RECORDS = 20
-_MOST_FITTED = 5000  # records; all of them are precedents, but so many settle the weights
+_MOST_FITTED = 5000  # records that the weights are fitted on; the others still serve as precedents
 _FOLDS = 5
 _LEAST_GAIN = 0.01  # of F; less is noise
+# How much each kind of column is magnified for fitting. The more it is, the less its weight is penalised.
+_SCALE_OF_SCORE, _SCALE_OF_PRECEDENTS, _SCALE_OF_THE_REST = 10, 2, 0.2
 _GENERAL_SCORE = 2  # a column of the evidence, as _with_precedents lays it out
 _PRECEDENTS = slice(3, 3 + len(scripts.features().section("precedent")))
 _EVIDENCE = """
@@ -106,11 +108,11 @@ def _training_set(database: Database, draft: int, keys: list[tuple[str, str]]) -
 
 
 def _fitted(evidence: NDArray[np.float64], is_true: NDArray[np.bool]) -> NDArray[np.float64]:
-    """A column is penalised less the more it is magnified, so a small library stays near the general ranker, and a large one need not."""
+    """The scales keep a small library's weights near the general ranker, and let a large one's depart from it."""
     has_precedent = evidence.any(axis=1)
     evidence, is_true = evidence[has_precedent], is_true[has_precedent]
-    magnified = np.full(evidence.shape[1], 0.2)
-    magnified[: _GENERAL_SCORE + 1], magnified[_PRECEDENTS] = 10, 2
+    magnified = np.full(evidence.shape[1], _SCALE_OF_THE_REST)
+    magnified[: _GENERAL_SCORE + 1], magnified[_PRECEDENTS] = _SCALE_OF_SCORE, _SCALE_OF_PRECEDENTS
     if is_true.all() or not is_true.any():
         return np.eye(evidence.shape[1])[_GENERAL_SCORE]
     return (

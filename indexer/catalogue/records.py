@@ -54,10 +54,8 @@ def link_table(
         schema, table, present = _find(connection, relation)
     given: dict[str, sql.Composable] = dict.fromkeys(LINKED_FIELDS, sql.NULL)
     for field, column in columns.items():
-        if not (
-            found := [other for other in present if other == column]
-            or [other for other in present if other.lower() == column.lower()]
-        ):
+        found = [column] if column in present else [other for other in present if other.lower() == column.lower()]
+        if not found:
             raise InputError(f"{relation} has no column {column!r}; it has {', '.join(present)}")
         given[field] = sql.Identifier(found[0])
     select = sql.SQL(

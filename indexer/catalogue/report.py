@@ -30,22 +30,19 @@ def coverage(database: Database, name: str | None, subject: str) -> Iterator[Fin
     """The share of a subject's citations that one catalogue holds, or all together, and the journals where most are missing."""
     label = ", ".join(stored.catalogues(database, name))
     journals = database.rows("SELECT * FROM medline.catalogue_coverage(%s, %s)", [subject, name])
-    total, held = sum(row[1] for row in journals), sum(row[2] for row in journals)
-    yield Finding(
-        label, "coverage", None, f"{held:,} of {total:,} stored citations on {subject} ({held / max(total, 1):.1%})"
-    )
-    if without_issn := database.rows(_WITHOUT_ISSN, [subject])[0][0]:
-        yield Finding(
-            label,
-            "cannot be matched",
-            None,
-            f"{without_issn:,} of these citations have no ISSN, so no journal covers them",
+    total, held = sum(citations for _, citations, _ in journals), sum(covered for _, _, covered in journals)
+    [[without_issn]] = database.rows(_WITHOUT_ISSN, [subject])
+
+    def finding(kind: str, detail: str) -> Finding:
+        return Finding(label, kind, None, detail)
+
+    yield finding("coverage", f"{held:,} of {total:,} stored citations on {subject} ({held / max(total, 1):.1%})")
+    if without_issn:
+        yield finding(
+            "cannot be matched", f"{without_issn:,} of these citations have no ISSN, so no journal covers them"
         )
     for journal, citations, covered in journals[:_LARGEST_GAPS]:
         if covered < citations:
-            yield Finding(
-                label,
-                "not covered",
-                None,
-                f"{citations - covered:,} of {citations:,} in {journal or 'no stated journal'}",
+            yield finding(
+                "not covered", f"{citations - covered:,} of {citations:,} in {journal or 'no stated journal'}"
             )

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pymarc import Field
 
@@ -39,7 +39,7 @@ class _Checked(NamedTuple):
     name: str
     qualifiers: list[str]
     qualifier_ui: str | None
-    findings: list[dict[str, str]]
+    findings: list[dict[str, Any]]
 
     @property
     def is_rewritten(self) -> bool:
@@ -78,7 +78,7 @@ def update(database: Database, source: Path, target: Path | None) -> Updated:
         content = entry.run.with_edits(edits) if edits else entry.run.content
         for now in checked.values():
             done.changes += [
-                Change(entry.id, found["finding"], found["detail"], bool(found["needs_person"]) or not now.ui)
+                Change(entry.id, found["finding"], found["detail"], found["needs_person"] or not now.ui)
                 for found in now.findings
             ]
         done.changes += [Change(entry.id, "repeated heading", text, True) for text in _repeated(subjects, checked)]

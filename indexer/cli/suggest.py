@@ -64,7 +64,9 @@ def suggest(
     database: DatabaseUrl = None,
 ) -> None:
     """Suggest MeSH headings for new texts."""
-    if (file is None) == (text is None) and (text is not None or sys.stdin.isatty()):
+    if file is None and text is None and not sys.stdin.isatty():
+        file = Path("-")
+    if (file is None) == (text is None):
         raise InputError("give either a file, - for standard input, or --text")
     if publication_types and output is Output.BIOASQ:
         raise InputError("BioASQ's format has no place for publication types; choose another --format")
@@ -74,9 +76,7 @@ def suggest(
     chosen |= {"publication_types": publication_types, "any_language": any_language, "jobs": jobs}
     with (
         open_index(replica[0] if replica else database) as index,
-        options.records_file(
-            file or Path("-") if text is None else None, id_column, title_column, abstract_column
-        ) as records,
+        options.records_file(file, id_column, title_column, abstract_column) as records,
     ):
         if copy and records:
             count, with_headings = index.suggest_into(records, copy, replicas=replica or (), **chosen)

@@ -26,7 +26,7 @@ class Hit(NamedTuple):
 
 
 @contextmanager
-def saying_notes(database: Database, said: set[str | None]) -> Iterator[Connection]:
+def logging_notes(database: Database, said: set[str | None]) -> Iterator[Connection]:
     """A connection that logs the notes of the searches that it runs, unless they have been said."""
 
     def say(note: Diagnostic) -> None:
@@ -83,7 +83,7 @@ class Hits:
 
     def _stream(self, query: str, size: int) -> Generator[tuple[Any, ...]]:
         with (
-            saying_notes(self.database, self.said) as connection,
+            logging_notes(self.database, self.said) as connection,
             connection.transaction(),
             closing(connection.cursor("hits")) as cursor,
         ):

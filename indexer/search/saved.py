@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from indexer.db.connection import Connection, Database, scalar
 from indexer.errors import DatabaseError, InputError
-from indexer.search.hits import Hits, saying_notes
+from indexer.search.hits import Hits, logging_notes
 from indexer.search.searching import HITS, Search
 
 _LONGEST_NAME = 200
@@ -21,7 +21,7 @@ _LISTED = (
 @contextmanager
 def new_hits(database: Database, name: str, search: Search | None) -> Iterator[Hits]:
     """A second run under the same name waits for the first."""
-    with saying_notes(database, set()) as connection, connection.transaction():
+    with logging_notes(database, set()) as connection, connection.transaction():
         connection.execute("SET TRANSACTION READ WRITE; SET LOCAL enable_nestloop = off")
         query, suggested = _lock(connection, name, search)
         [[pmids, marks]] = connection.execute(_NEW, [query, None, suggested, name])

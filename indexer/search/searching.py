@@ -9,7 +9,7 @@ from indexer.db.connection import Database
 from indexer.db.copy import array_of
 from indexer.errors import InputError
 from indexer.formats import queries
-from indexer.search.hits import Hit, Hits, saying_notes
+from indexer.search.hits import Hit, Hits, logging_notes
 
 HITS = "SELECT pmid, score, suggested FROM medline.search_documents(%s::varchar, %s::int, %s)"
 
@@ -95,6 +95,6 @@ class Search:
         return [ProposedTerm(*row) for row in self._rows(call, seeds=array_of(seeds), limit=limit)]
 
     def _rows(self, call: str, **arguments: Any) -> list[tuple[Any, ...]]:
-        with saying_notes(self.database, self._said) as connection:
+        with logging_notes(self.database, self._said) as connection:
             arguments |= {"query": self.query, "suggested": self.suggested}
             return connection.execute(f"SELECT * FROM medline.{call}", arguments).fetchall()

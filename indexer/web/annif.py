@@ -14,6 +14,7 @@ from indexer.web.common import MESH_URI, Reader, Storable
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
 PROJECTS = {"mesh": (Method.RANKED, "MeSH"), "mesh-paper": (Method.PAPER, "MeSH by LSA neighbours alone")}
+_HALFWAY_SCORE = 10  # of the method `paper`, which is given as 0.5
 
 
 class Options(BaseModel):
@@ -118,9 +119,14 @@ def _results(index: Index, project_id: str, documents: list[Document], options: 
 
 
 def _hits(headings: list[Heading], is_paper: bool, threshold: float) -> list[dict[str, Any]]:
+    scores = [_bounded(heading.score) if is_paper else heading.score for heading in headings]
     return [
         {"uri": MESH_URI + heading.ui, "label": heading.name, "notation": None, "score": score}
-        for heading in headings
-        # Annif's scores lie between 0 and 1, and the paper's have no bound.
-        if (score := heading.score / (heading.score + 10) if is_paper else heading.score) >= threshold
+        for heading, score in zip(headings, scores, strict=True)
+        if score >= threshold
     ]
+
+
+def _bounded(score: float) -> float:
+    """Annif's scores lie between 0 and 1, and those of Adams and Bedrick have no upper bound."""
+    return score / (score + _HALFWAY_SCORE)

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from http import HTTPStatus
 from importlib.metadata import version
 from pathlib import Path
 
@@ -19,8 +20,13 @@ from indexer.web import annif, pages, reconcile, routes, search
 from indexer.web.guard import MAX_UPLOAD_BYTES, OPENREFINE, Guard, Policy, problem
 from indexer.web.pages import rendering
 
-# By SQLSTATE: nothing found, a text over the limit, bad data, no model or no phrases yet, and another's decision.
-_STATUSES = {"27": 409, "P0002": 404, "54": 413, "22": 400, "55000": 503}
+_STATUSES = {  # by SQLSTATE, or by its class
+    "22": HTTPStatus.BAD_REQUEST,
+    "27": HTTPStatus.CONFLICT,  # with another reviewer's decision
+    "54": HTTPStatus.CONTENT_TOO_LARGE,
+    "55000": HTTPStatus.SERVICE_UNAVAILABLE,  # there is no model yet, or there are no phrases
+    "P0002": HTTPStatus.NOT_FOUND,
+}
 
 
 def create_app(url: str, token: str, policy: Policy | None = None, time_limit: float = 10) -> FastAPI:

@@ -31,7 +31,7 @@ class Policy:
     origins: Sequence[str] = ()
 
     def knows(self, host: str) -> bool:
-        """A page of another site can have its own name resolve to us, but not an address."""
+        """Against DNS rebinding: another site can point its name at us, so only IP addresses and known names pass."""
         name = (host.rpartition("]")[0][1:] or host.partition(":")[0]).lower()
         with suppress(ValueError):
             return bool(ipaddress.ip_address(name))
@@ -74,7 +74,7 @@ class Guard:
                 self._in_flight -= 1
 
     async def _answer(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        """The work is called off if the client leaves, which is all that `receive` has left to tell."""
+        """The work is cancelled if the client leaves. The body has been read, so `receive` returns only then."""
         waiting: list[Message] = [{"type": "http.request", "body": body}]
         departure = asyncio.ensure_future(receive())
 

@@ -13,8 +13,8 @@ MAX_ARRIVING = 128
 STOP_SECONDS = 1  # that requests have to finish in, when the service stops
 
 
-class ImpatientProtocol(HttpToolsProtocol):
-    _arrival: asyncio.TimerHandle | None = None  # runs while the client owes us a request, or the rest of one
+class DeadlineProtocol(HttpToolsProtocol):
+    _arrival: asyncio.TimerHandle | None = None  # runs until the next request has arrived in full
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
@@ -55,7 +55,7 @@ class ImpatientProtocol(HttpToolsProtocol):
 
     def _make_room(self) -> None:
         """The oldest goes, since refusing the newest would let stalled clients keep all others out."""
-        deadlines = {c: c._arrival.when() for c in self.connections if isinstance(c, ImpatientProtocol) and c._arrival}
+        deadlines = {c: c._arrival.when() for c in self.connections if isinstance(c, DeadlineProtocol) and c._arrival}
         if len(deadlines) > MAX_ARRIVING:
             del deadlines[self]
             min(deadlines, key=deadlines.__getitem__)._turn_away(503, "too many unfinished requests at once")
@@ -76,7 +76,7 @@ class ImpatientProtocol(HttpToolsProtocol):
 
 
 UVICORN_OPTIONS: dict[str, Any] = {
-    "http": ImpatientProtocol,
+    "http": DeadlineProtocol,
     "ws": "none",
     "log_level": "warning",
     "server_header": False,

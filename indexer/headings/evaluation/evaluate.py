@@ -1,4 +1,4 @@
-"""Putting indexed citations that the model has not seen to it, and measuring its answers."""
+"""Measuring the model's suggestions for indexed citations that it has not learned from."""
 
 import heapq
 from collections.abc import Iterable, Iterator
@@ -122,7 +122,7 @@ def _indexed_records(database: Database, file: inputs.File) -> Iterator[Citation
 
 def _draw(citations: Iterable[Citation]) -> tuple[list[Citation], int]:
     """At most MOST_CITATIONS in the order of their PMIDs, the same ones each time, and how many were passed over."""
-    read = count()
+    read = count()  # advances once for each citation
     counted = (citation for citation, _ in zip(citations, read, strict=False))
     drawn = heapq.nsmallest(
         MOST_CITATIONS, counted, lambda citation: xxhash.xxh3_64_intdigest(citation.pmid.to_bytes(8))
@@ -143,19 +143,9 @@ def _draw_held_out(database: Database) -> tuple[list[Citation], int]:
     citations = []
     for pmid, title, abstract, journal, year, method, types, uis in rows:
         headings = [Heading(ui, "", False, []) for ui in uis]
-        citations.append(
-            Citation(
-                pmid,
-                1,
-                title,
-                abstract,
-                journal=journal,
-                year=year,
-                indexing_method=method,
-                publication_types=types,
-                headings=headings,
-            )
-        )
+        citation = Citation(pmid, title=title, abstract=abstract, journal=journal, year=year, headings=headings)
+        citation.indexing_method, citation.publication_types = method, types
+        citations.append(citation)
     return citations, max(held_out - MOST_CITATIONS, 0)
 
 

@@ -113,9 +113,9 @@ class Hierarchy:
 def _shortest_by_end(climbs: Iterable[Climb]) -> dict[str, list[Climb]]:
     shortest: dict[str, list[Climb]] = {}
     for climb in sorted(climbs, key=len):
-        rivals = shortest.setdefault(climb[-1], [])
-        if not rivals or len(climb) == len(rivals[0]):
-            rivals.append(climb)
+        ties = shortest.setdefault(climb[-1], [])
+        if not ties or len(climb) == len(ties[0]):
+            ties.append(climb)
     return shortest
 
 

@@ -21,8 +21,12 @@ BIAS_FREEDOM = 0.1  # how freely the bias moves, where an ordinary SVM has 1
 BASE_FREEDOM, TYPICAL_FREEDOM = 0.3, 5  # the same for a term, and what is added for one in all of a label's citations
 _TYPICAL_RIGHT, _TYPICAL_WRONG = 3000, 500  # citations enough to tell which terms are typical
 _FEWEST_WEIGHTS, _MOST_WEIGHTS = 180, 3000
+_WEIGHTS_FACTOR, _WEIGHTS_EXPONENT = (
+    45,
+    0.6,
+)  # a label with 10 citations keeps about 180 weights, and one with 100 about 700
 _WEIGHTS_IN_ROW = 700  # more would be stored apart from the label's row, and take three times as long to read
-_COMMON_LABEL, _COMMON_SHARE = 4000, 0.02  # of the citations, from which a label, such as Female or Aged, is worth that
+_COMMON_LABEL, _COMMON_SHARE = 4000, 0.02  # a label with this number and share of citations keeps _MOST_WEIGHTS
 FIRST_EPOCHS, LAST_EPOCHS = 6, 4  # the second fit starts from the first
 _ENTRIES = 1 << 20  # of a matrix at a time, where all at once would double its memory
 _GROUP = 250  # labels in a task
@@ -37,7 +41,7 @@ def weights_to_keep(positives: int, common_from: float) -> int:
     """Suggesting spends much of its time reading them, and a rare label has few that matter."""
     if positives >= common_from:
         return _MOST_WEIGHTS
-    return int(np.clip(45 * positives**0.6, _FEWEST_WEIGHTS, _WEIGHTS_IN_ROW))
+    return int(np.clip(_WEIGHTS_FACTOR * positives**_WEIGHTS_EXPONENT, _FEWEST_WEIGHTS, _WEIGHTS_IN_ROW))
 
 
 def term_weights(corpus: Corpus) -> Floats:

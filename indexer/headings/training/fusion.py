@@ -26,10 +26,12 @@ _QUALIFIED = 1200
 _BATCH = 50  # citations in a query
 # Chosen for micro-F on a split of the training citations.
 _STEPS = 4500
+_STEPS_IN_EPOCH, _SMALLEST_BATCH, _LARGEST_BATCH = 100, 32, 1024
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 25
 _LEARNING_RATE, _SETTLING_RATE, _SETTLING_EPOCHS = 0.01, 0.001, 2  # small last steps settle the calibration
 _PENALTY, _MOST_PENALTY = 3000, 0.3  # on the weights: the first is divided by the number of candidates
 _UNFAMILIAR_SHARE = 0.12  # of the citations; with a quarter, the cut-off was still too high for texts from other fields
+_LEAST_SPREAD, _LEAST_RELATIVE_SPREAD = 1e-3, 0.1  # of a feature; the second is a share of its mean
 _EVIDENCE = """
     SELECT e.* FROM medline._model m,
         unnest(%s::bigint[], %s::bool[], %s::bool[], %s::bool[], %s::bool[]) AS c (pmid, abstract, journal, year, qualifiers),
@@ -97,7 +99,10 @@ def gather(draft: Draft, corpus: Corpus, first: int) -> dict[Purpose, TrainingSe
 
 
 def _requests(corpus: Corpus, first: int) -> Iterator[_Request]:
-    """A caller need not give a journal or a year, and one who has only a title seldom does. So some go without."""
+    """A caller need not give a journal or a year, and one who has only a title seldom does.
+
+    So a quarter of the abstracts go without a journal, and an eighth without a year. Of the titles, twice as many do.
+    """
     rows = range(first, len(corpus.pmids))
     qualified = set(first + np.flatnonzero(corpus.flagged[first:])[:_QUALIFIED])
     for row in rows:
@@ -133,9 +138,10 @@ def fit(examples: TrainingSet, seed: int) -> Network:
     evidence, answers = np.vstack(examples.evidence), np.array(examples.answers)
     mean, spread = evidence.mean(axis=0), evidence.std(axis=0)
     # A feature that hardly varies in training, such as the length of like texts, must not be magnified.
-    scale = (spread > 1e-3) / np.maximum(spread, np.maximum(0.1 * np.abs(mean), 1e-3))
+    divisor = np.maximum(spread, np.maximum(_LEAST_RELATIVE_SPREAD * np.abs(mean), _LEAST_SPREAD))
+    scale = np.where(spread > _LEAST_SPREAD, 1 / divisor, 0)
     standard = (evidence - mean) * scale
-    batch = min(1024, max(len(answers) // 100, min(len(answers), 32)))  # a hundred steps in an epoch, or more
+    batch = min(int(np.clip(len(answers) // _STEPS_IN_EPOCH, _SMALLEST_BATCH, _LARGEST_BATCH)), len(answers))
     network = MLPClassifier(
         (scripts.features().hidden_units,),
         batch_size=batch,

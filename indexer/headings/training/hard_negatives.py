@@ -15,6 +15,7 @@ CARRIED = 2  # and 1 for a hard negative
 # About as a suggestion finds its candidates, so that a classifier has met the kind of text that it will be asked about.
 _NEIGHBOURS, _FEWEST_VOTES = 30, 0.025
 _SHARPNESS = 6  # as in medline._weighted
+_LEAST_SIMILARITY = 1e-3  # as in medline._passage_of
 _ROWS = 256  # whose similarities are worked out at once
 
 
@@ -42,10 +43,8 @@ def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
             lambda at: _largest(vectors[at : at + _ROWS] @ vectors.T, at, count), range(0, len(vectors), _ROWS)
         )
     )
-    places, weights = (
-        np.vstack([part[0] for part in parts]),
-        np.vstack([part[1] for part in parts]).clip(1e-3) ** _SHARPNESS,
-    )
+    places, similarities = map(np.vstack, zip(*parts, strict=True))
+    weights = similarities.clip(_LEAST_SIMILARITY) ** _SHARPNESS
     weights /= weights.sum(axis=1, keepdims=True)
     starts = np.arange(len(places) + 1, dtype=np.int32) * count
     return sparse.csr_array((weights.ravel(), places.ravel(), starts), (len(places),) * 2) @ carried
@@ -55,7 +54,7 @@ def _votes(vectors: Floats, carried: sparse.csr_array) -> sparse.csr_array:
 def _largest(similarities: Any, first_row: int, count: int) -> Any:
     """The places and values of each row's largest entries, leaving out the diagonal."""
     places = np.zeros((len(similarities), count), np.int32)
-    values = np.full((len(similarities), count), -2, np.float32)
+    values = np.full((len(similarities), count), -2, np.float32)  # below any cosine
     for row in range(len(similarities)):
         line, least = similarities[row], values[row, count - 1]
         for column in range(len(line)):

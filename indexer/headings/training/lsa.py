@@ -1,4 +1,4 @@
-"""Latent semantic analysis: the paper's space of words, and one for the ranked method that the headings help to shape."""
+"""Latent semantic analysis: Adams and Bedrick's space of words, and the ranked method's, which headings help to shape."""
 
 import math
 from typing import Any, NamedTuple

@@ -1,4 +1,4 @@
-"""The paper's part of a model: LSA vectors for words and citations. `similar_documents` uses it too."""
+"""The LSA vectors of words and citations, for the method of Adams and Bedrick and for `similar_documents`."""
 
 import numpy as np
 

@@ -40,7 +40,8 @@ def labels(
     shares = sparse.diags_array(1 / (flagged + 1)) @ qualified
     shares.data = shares.data.round(4)
     reliability = (_totals(rightly_named) + _USUAL_RELIABILITY) / (_totals(named) + 1)
-    weights = sparse.vstack([classifiers.weights, 0 * classifiers.weights[[0]]], format="csr")
+    no_weights = sparse.csr_array((1, classifiers.weights.shape[1]), dtype=np.float32)
+    weights = sparse.vstack([classifiers.weights, no_weights], format="csr")
     uis, biases = [*(label.ui for label in corpus.labels), ""], np.append(classifiers.biases, -1)
     modern = (corpus.years[:known] >= _MODERN_FROM) | (corpus.years[:known] == 0)
     facts = {  # the columns of medline._label_facts

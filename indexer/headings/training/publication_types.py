@@ -89,7 +89,8 @@ def _plausible(typed: Typed) -> sparse.csr_array:
     """Every example of a type, and the first so many citations that surely lack it."""
     lacking = typed.is_settled & ~typed.carried
     wanted = np.maximum(_FEWEST_NEGATIVES, _NEGATIVES_FOR_AN_EXAMPLE * typed.carried.sum(axis=0))
-    return sparse.csr_array((CARRIED * typed.carried + (lacking & (lacking.cumsum(axis=0) <= wanted))).astype(np.int8))
+    is_negative = lacking & (lacking.cumsum(axis=0) <= wanted)
+    return sparse.csr_array(np.where(typed.carried, CARRIED, is_negative).astype(np.int8))
 
 
 def _rows(draft: Draft, typed: Typed, known: int, fitted: classifiers.Classifiers) -> Columns:

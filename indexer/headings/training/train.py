@@ -44,7 +44,7 @@ def train(database: Database, training: Training) -> Trained:
     # Parts that need not wait for each other run side by side, and BLAS's idle threads would only spin.
     with (
         database.locked(Lock.MODEL) as connection,
-        Threads(2) as beside,
+        Threads(2) as background,
         threadpool_limits(max(parallel.cores() // 2, 1)),
     ):
         recipes.require(connection, Part.NAMES)
@@ -58,8 +58,8 @@ def train(database: Database, training: Training) -> Trained:
         draft.describe(documents=len(citations.pmids), terms=len(citations.terms), eras=citations.era_starts)
         pool = np.flatnonzero(np.isin(citations.pmids, sample.pool))
         known = len(citations.pmids) - len(sample.calibrating)
-        paper_space = beside.submit(paper.add_space, draft, citations, pool, training)
-        measured = _add_ranked_method(draft, citations, known, pool, training, beside)
+        paper_space = background.submit(paper.add_space, draft, citations, pool, training)
+        measured = _add_ranked_method(draft, citations, known, pool, training, background)
         draft.describe(provenance={"learned_from": _description(citations, sample), "measured": measured})
         paper_space.result()
         del citations  # folding in a whole mirror takes hours, and the server can use the memory
@@ -70,7 +70,7 @@ def train(database: Database, training: Training) -> Trained:
 
 
 def _add_ranked_method(
-    draft: store.Draft, citations: Corpus, known: int, pool: Rows, training: Training, beside: Threads
+    draft: store.Draft, citations: Corpus, known: int, pool: Rows, training: Training, background: Threads
 ) -> dict[str, Any]:
     """Fusion must see how the rest does on new texts: those after the first `known`. Then the classifiers learn those too.
 
@@ -82,8 +82,8 @@ def _add_ranked_method(
         plausible = hard_negatives.candidates(citations, topics)
     weights = classifiers.term_weights(citations)
     features = classifiers.weighted(citations.counts, weights)
-    tuning = beside.submit(Embedding, citations, topics, plausible, known, training.seed)
-    pooling = beside.submit(lambda: _add_pool(draft, citations, pool, features, tuning.result().space))
+    tuning = background.submit(Embedding, citations, topics, plausible, known, training.seed)
+    pooling = background.submit(lambda: _add_pool(draft, citations, pool, features, tuning.result().space))
     trainer = classifiers.Trainer(features, plausible)
 
     def learn_labels(first: int, epochs: int) -> classifiers.Classifiers:
@@ -102,7 +102,7 @@ def _add_ranked_method(
     if typed := publication_types.read(draft, training, citations, weights, features):
         sets[Purpose.PUBLICATION_TYPE] = publication_types.learn(draft, typed)
         learned = np.union1d(learned, typed.pmids)
-    fitting = beside.submit(_add_networks, draft, sets, training.seed)
+    fitting = background.submit(_add_networks, draft, sets, training.seed)
     tuning.result().learn_the_rest(known)
     learn_labels(len(citations.pmids), classifiers.LAST_EPOCHS)
     draft.add("_learned", {"pmid": map(int, np.sort(learned))})

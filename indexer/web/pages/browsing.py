@@ -12,7 +12,7 @@ from indexer.web.common import Pmid, Reader, Storable, records
 from indexer.web.pages.rendering import PAGE_SIZE, PageNumber, Paging, listed, page
 
 router = APIRouter()
-_SIMILAR, _PHRASES = 6, 16
+_SIMILAR, _PHRASES = 6, 16  # how many are shown
 _MOST_BARS = 16
 _SECTIONS = """
     SELECT CASE WHEN upper(label) NOT IN ('UNLABELLED', 'UNLABELED', 'UNASSIGNED') THEN label END, medline._clean(text)
@@ -83,7 +83,7 @@ def heading(request: Request, name: Storable, index: Reader) -> Response:
 
 
 def _bars(years: list[dict[str, Any]]) -> list[Bar]:
-    """A bar for each year, or for as many together as leave room for their numbers."""
+    """A bar for each year, or for each span of years if that would make too many."""
     if not years:
         return []
     first, last = min(year["year"] for year in years), max(year["year"] for year in years)

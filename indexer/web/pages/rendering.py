@@ -1,6 +1,7 @@
 """What the pages share: their templates, their lists, and their errors."""
 
 import calendar
+import math
 import re
 from collections.abc import Iterable
 from http import HTTPStatus
@@ -14,11 +15,13 @@ from starlette.templating import Jinja2Templates
 
 from indexer.api import Index
 from indexer.web.common import records
+from indexer.web.guard import MAX_UPLOAD_BYTES
 
 PAGE_SIZE = 25
 PageNumber = Annotated[int, Field(ge=1, le=10**7)]
 DID_YOU_MEAN = re.compile(r'did you mean "(.+?)"\?')
 _NUMBERED_MONTH = re.compile(r"(?<=^\d{4} )(1[0-2]|0?[1-9])\b")
+_ZERO_BEFORE_DAY = re.compile(r"(?<= )0(?=\d$)")
 
 
 class Paging(NamedTuple):
@@ -31,7 +34,7 @@ class Paging(NamedTuple):
 
     @property
     def last(self) -> int:
-        return max(-(-self.total // PAGE_SIZE), 1)
+        return max(math.ceil(self.total / PAGE_SIZE), 1)
 
     @property
     def status(self) -> int:
@@ -40,9 +43,8 @@ class Paging(NamedTuple):
 
 def _readable_date(written: str | None) -> str:
     """Some journals number their months, as in 2021 05 20."""
-    return re.sub(
-        r" 0(?=\d$)", " ", _NUMBERED_MONTH.sub(lambda month: calendar.month_abbr[int(month[0])], written or "")
-    )
+    named = _NUMBERED_MONTH.sub(lambda month: calendar.month_abbr[int(month[0])], written or "")
+    return _ZERO_BEFORE_DAY.sub("", named)
 
 
 _environment = Environment(
@@ -54,9 +56,11 @@ _environment = Environment(
 _environment.filters |= {
     "date": _readable_date,
     "number": "{:,}".format,
+    "percent": "{:.0%}".format,
     "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
     "sentence": lambda text: text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else "."),
 }
+_environment.globals["most_upload_bytes"] = MAX_UPLOAD_BYTES
 _templates = Jinja2Templates(env=_environment)
 
 

@@ -10,7 +10,7 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from indexer import parallel
 from indexer.api import Index
 from indexer.catalogue import stored
-from indexer.catalogue.enrich import restrained
+from indexer.catalogue.enrich import fields_to_write
 from indexer.catalogue.settings import Enriching
 from indexer.formats.marc import mnemonic
 from indexer.formats.marc.headings import fields_for
@@ -75,5 +75,5 @@ def record(request: Request, index: Reader, catalogue: Storable, record_id: Stor
 
 def _record(index: Index, catalogue: str, record_id: str) -> dict[str, Any]:
     [[found]] = index.sql("SELECT medline._shown_record(%s, %s)", [catalogue, record_id])
-    written = mnemonic.lines_of(fields_for(restrained(found["accepted"], Enriching())))
+    written = mnemonic.lines_of(fields_for(fields_to_write(found["accepted"], Enriching())))
     return found | {"headings": editable(index, found["headings"]), "written": written}

@@ -1,6 +1,7 @@
 """The page of a search: its hits, and how it was understood."""
 
 import re
+from functools import partial
 from http import HTTPStatus
 from typing import Annotated, Any, Literal, NamedTuple
 
@@ -63,19 +64,21 @@ class Fault(NamedTuple):
 
 @router.get("/search")
 def search(request: Request, index: Reader, asked: Annotated[Asked, Query()]) -> Response:
-    status, found = HTTPStatus.BAD_REQUEST.value, dict[str, Any]()
+    search_page = partial(page, request, "search", asked=asked, types=TYPES)
+    if not asked.q.strip():
+        return search_page()
     try:
-        if asked.q.strip() and asked.export:
+        if asked.export:
             return download(_sorted_hits(index, asked), asked.export)
-        found = _results(index, asked) if asked.q.strip() else {}
-        status = found["paging"].status if found else HTTPStatus.OK
+        results = _results(index, asked)
+        return search_page(results["paging"].status, **results)
     except DatabaseError as error:
         if not (error.sqlstate or "").startswith(_OF_THE_QUERY):
             raise
-        found = {"fault": _fault(index, asked.q, str(error))}
+        fault = _fault(index, asked.q, str(error))
     except InputError as error:
-        found = {"fault": Fault(str(error))}
-    return page(request, "search", status, asked=asked, types=TYPES, **found)
+        fault = Fault(str(error))
+    return search_page(HTTPStatus.BAD_REQUEST, fault=fault)
 
 
 @router.post("/search")
@@ -102,7 +105,7 @@ def _results(index: Index, asked: Asked) -> dict[str, Any]:
         "SELECT * FROM medline._page_of_hits(%s, %s, %s, %s, %s)",
         [search.query, asked.suggested, asked.sort, (asked.page - 1) * PAGE_SIZE, PAGE_SIZE],
     )
-    # Headings that are only alike take long to find for a common word, and then nobody needs them.
+    # Similar names are slow to find for a common word, so they are offered only when there are no hits.
     named = _HEADING_NAMED if total else "SELECT * FROM medline.find_descriptors(%s, 5)"
     return {
         "paging": Paging(asked.page, total),

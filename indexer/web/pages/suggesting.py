@@ -20,7 +20,6 @@ from indexer.formats.documents import MAX_CHARACTERS
 from indexer.formats.marc import mnemonic
 from indexer.formats.marc.headings import PUBLICATION_TYPE, MeshField, fields_for
 from indexer.web.common import Reader, Storable, whole_answer
-from indexer.web.guard import MAX_UPLOAD_BYTES
 from indexer.web.pages.rendering import editable, listed, page
 
 router = APIRouter()
@@ -44,7 +43,7 @@ class Choice(BaseModel):
 
 @router.get("/")
 def start(request: Request) -> Response:
-    return page(request, "suggest", most_bytes=MAX_UPLOAD_BYTES)
+    return page(request, "suggest")
 
 
 @router.post("/")
@@ -60,9 +59,7 @@ def suggest(
         text = _text_in(index, file) if file and file.filename else text
         _require_readable(text)
     except InputError as error:
-        return page(
-            request, "suggest", HTTPStatus.BAD_REQUEST, text=text, problem=str(error), most_bytes=MAX_UPLOAD_BYTES
-        )
+        return page(request, "suggest", HTTPStatus.BAD_REQUEST, text=text, problem=str(error))
     answer = whole_answer(index, text)
     headings = [
         asdict(h) | {"qualifiers": [q.name for q in h.qualifiers or ()], "is_ticked": h.ui not in CHECK_TAGS}
@@ -78,7 +75,6 @@ def suggest(
         headings=editable(index, headings),
         neighbours=listed(index, {pmid for heading in answer.headings for pmid in heading.neighbours or ()}),
         is_doubtful=answer.biomedical is not None and answer.biomedical < _LEAST_BIOMEDICAL,
-        most_bytes=MAX_UPLOAD_BYTES,
     )
 
 
@@ -108,9 +104,8 @@ def _require_readable(text: Text) -> None:
 @router.get("/added-heading")
 def added_heading(request: Request, index: Reader, name: Storable) -> Response:
     """A slash comes before each subheading, unless it is part of a name."""
-    descriptor, *qualifiers = (
-        [name] if index.sql("SELECT medline._descriptor_named(%s)", [name])[0][0] else name.split("/")
-    )
+    [[is_one_name]] = index.sql("SELECT medline._descriptor_named(%s) IS NOT NULL", [name])
+    descriptor, *qualifiers = [name] if is_one_name else name.split("/")
     [[ui, _, _, _, names]] = index.sql(_TICKED, [qualifiers, descriptor])
     [heading] = editable(index, [{"ui": ui, "qualifiers": names, "is_ticked": True}])
     return page(request, "parts/ticked_heading", h=heading)

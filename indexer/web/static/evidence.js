@@ -2,7 +2,8 @@
 
 const AROUND = 120; // characters of an excerpt on each side of a word
 
-const loosely = (phrase) => phrase.trim().split(/\s+/).map(RegExp.escape).join("\\W+");
+// It matches the words of a phrase, whatever stands between them.
+const patternOf = (phrase) => phrase.trim().split(/\s+/).map(RegExp.escape).join("\\W+");
 
 // Text nodes and elements, with what the pattern's one group matches wrapped in an element.
 function wrapped(text, pattern, make, inner = (part) => [part]) {
@@ -31,8 +32,8 @@ export function showEvidence() {
   const chosen = document.querySelector(".why[open]");
   const { sentence, words } = chosen?.dataset ?? {};
   const phrases = words ? words.split("|").toSorted((a, b) => b.length - a.length) : [];
-  const anyWord = words && new RegExp(`\\b(${phrases.map(loosely).join("|")})\\b`, "i");
-  const theSentence = sentence && new RegExp(`(${loosely(sentence)})`);
+  const anyWord = words && new RegExp(`\\b(${phrases.map(patternOf).join("|")})\\b`, "i");
+  const theSentence = sentence && new RegExp(`(${patternOf(sentence)})`);
   const parts = [...document.querySelectorAll(".evidence")];
   for (const part of parts) part.replaceChildren(marked(part.textContent, theSentence, anyWord));
   if (!chosen) return;

@@ -19,7 +19,9 @@ export function withQualifiers(row, qualifiers = []) {
   return row;
 }
 
-document.addEventListener("change", ({ target }) => target.name === "qualifier" && withQualifiers(target.closest(".heading")));
+document.addEventListener("change", ({ target }) => {
+  if (target.name === "qualifier") withQualifiers(target.closest(".heading"));
+});
 
 function choice({ name }) {
   const item = document.createElement("li");

@@ -17,7 +17,7 @@ let unsent = 0;
 const rowOf = (record, ui) => record.querySelector(`[data-ui="${CSS.escape(ui)}"]`);
 const keyOf = (record) => ({ catalogue: record.dataset.catalogue, record_id: record.dataset.record });
 
-function inTurn(work) {
+function enqueue(work) {
   unsent += 1;
   const done = saving.then(work).finally(() => (unsent -= 1));
   saving = done.catch(() => {});
@@ -34,7 +34,7 @@ async function save(record, decision) {
   }
 }
 
-function count(id, step) {
+function addToCount(id, step) {
   const shown = document.getElementById(id);
   shown.dataset.count = Number(shown.dataset.count) + step;
   shown.textContent = Number(shown.dataset.count).toLocaleString("en");
@@ -53,17 +53,17 @@ async function refresh(record, ui) {
   if (hadFocus) (now ? (controls(now)[focused] ?? now) : record).focus({ preventScroll: true });
 
   record.querySelector(".written").replaceWith(fresh.querySelector(".written"));
-  const finished = fresh.dataset.reviewed - record.dataset.reviewed;
+  const finished = Number(fresh.dataset.reviewed) - Number(record.dataset.reviewed); // -1 if it is open again
   record.dataset.reviewed = fresh.dataset.reviewed;
-  count("decided", finished);
-  count(record.dataset.undecidedView, -finished);
+  addToCount("decided", finished);
+  addToCount(record.dataset.undecidedView, -finished);
 }
 
 function decide(row, verdict) {
   const record = row.closest(".record");
   const field = fieldOf(row);
   if (verdict !== "undo") decided.push([record, field.ui]);
-  inTurn(async () => {
+  enqueue(async () => {
     const replaces = (rowOf(record, field.ui) ?? row).dataset.decidedAt || null;
     try {
       await save(record, { ...field, accepted: ACCEPTED[verdict], replaces });
@@ -84,7 +84,7 @@ async function add(record, name) {
   const { ui, qualifiers } = fieldOf(await fragment("/added-heading", { name }));
   const listed = rowOf(record, ui);
   if (listed) return decide(withQualifiers(listed, qualifiers), "accept");
-  await inTurn(async () => {
+  await enqueue(async () => {
     await save(record, { ui, qualifiers, accepted: true, major: false, added: true, replaces: null });
     decided.push([record, ui]);
     await refresh(record, ui);
@@ -144,5 +144,9 @@ for (const record of document.querySelectorAll(".record")) {
   });
 }
 document.addEventListener("keydown", onKey);
-addEventListener("beforeunload", (event) => (unsent || document.querySelector(".unsaved")) && event.preventDefault());
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload()); // decisions may have changed since
+addEventListener("beforeunload", (event) => {
+  if (unsent || document.querySelector(".unsaved")) event.preventDefault();
+});
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) location.reload(); // decisions may have changed since
+});

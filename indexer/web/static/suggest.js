@@ -4,6 +4,8 @@ import { showEvidence } from "./evidence.js";
 import { enableLookup, fieldOf, withQualifiers } from "./headings.js";
 import { ask, fragment } from "./requests.js";
 
+const MEGABYTE = 2 ** 20;
+
 const [form, list, copies, wanted] = ["text", "headings", "copies", "wanted"].map((id) => document.getElementById(id));
 let latest; // the request whose answer is to be shown
 
@@ -30,7 +32,8 @@ async function renewCopies() {
   say(problem ?? (headings.length ? "" : "No heading is ticked."));
 }
 
-async function listed(name) {
+// The row of a heading, which is added if the list lacks it.
+async function tickedRow(name) {
   const fresh = await fragment("/added-heading", { name });
   const row = list.querySelector(`[data-ui="${CSS.escape(fresh.dataset.ui)}"]`) ?? list.appendChild(fresh);
   row.querySelector("[name=ticked]").checked = true;
@@ -38,14 +41,14 @@ async function listed(name) {
 }
 
 async function add(name) {
-  await listed(name);
+  await tickedRow(name);
   await renewCopies();
 }
 
 // After Back, a browser puts back the ticks, but not the rows that were added.
 async function restore() {
   for (const { ui, major, qualifiers } of window.navigation?.currentEntry.getState()?.added ?? []) {
-    withQualifiers(await listed(ui), qualifiers).querySelector("[name=major]").checked = major;
+    withQualifiers(await tickedRow(ui), qualifiers).querySelector("[name=major]").checked = major;
   }
   for (const row of list.children) withQualifiers(row);
   await renewCopies();
@@ -66,7 +69,7 @@ async function copy(id) {
 
 form.elements.file.addEventListener("change", ({ target }) => {
   const most = Number(target.dataset.mostBytes);
-  target.setCustomValidity(target.files[0]?.size > most ? `This file is too large: the limit is ${most >> 20} MB.` : "");
+  target.setCustomValidity(target.files[0]?.size > most ? `This file is too large: the limit is ${most / MEGABYTE} MB.` : "");
 });
 form.addEventListener("submit", () => (form.querySelector("output").textContent = "Reading… A whole book can take a minute."));
 addEventListener("pagehide", () => (form.querySelector("output").textContent = ""));
