@@ -19,7 +19,8 @@ from indexer.formats.marc.headings import PLACE, PUBLICATION_TYPE, MeshField, fi
 
 _MOST_QUALIFIERS = 2  # unless a cataloguer accepted more
 _ENRICHMENT = """
-    SELECT e.* FROM json_populate_recordset(NULL::medline._given_record, %s) given, medline._enrichment(%s, given, %s::real, %s, %s, %s) e"""
+    SELECT e.* FROM json_populate_recordset(NULL::medline._given_record, %s) given,
+        medline._enrichment(%s, given, %s::real, %s, %s, %s) e"""
 
 
 @dataclass
