@@ -11,22 +11,23 @@ from pathlib import Path
 
 import pymarc
 
-from benchmarks import fit_books
-from benchmarks.annif_peer import Annif
+from benchmarks import corpora, fit_books
+from benchmarks.annif_peer import Annif, best_cut
 from benchmarks.fit_books import FOLDS, fold_of
-from benchmarks.harness import WORK, Figure, fresh_database, indexer, micro_f
+from benchmarks.harness import WORK, Figure, indexer, micro_f
 from indexer import Index
 from indexer.formats import reading
 from indexer.formats.marc import meaning
 
-RECORDS = 100_000
+MIXED_RECORDS, MEDICAL_RECORDS = 10_000, 2000  # in the timed files
+ANNIF_LIMITS = range(1, 8)  # of headings for a book
 FOLDER = WORK / "books"
 Topics = list[set[str]]
 
 
-def run(data: Path, template: str = "headings") -> Iterator[Figure]:
+def run(data: Path) -> Iterator[Figure]:
     FOLDER.mkdir(exist_ok=True)
-    url = fresh_database("enriching", template=template)
+    url = corpora.TRAINED.copy(data)
     medical, general = (_read(data / f"books/{name}.mrc.gz") for name in ("medical", "general"))
     with Index(url) as index:
         truth = _topics(index, medical)
@@ -36,7 +37,7 @@ def run(data: Path, template: str = "headings") -> Iterator[Figure]:
         yield _complaints(index, medical)
         yield _abstracts(index, data)
         yield from _cross_validated(index, data, medical, general, truth)
-    yield _learning(fresh_database("enriching", template=template), data)
+    yield _learning(corpora.TRAINED.copy(data), data)  # a new copy has the weights that we ship
 
 
 def _read(path: Path) -> list[pymarc.Record]:
@@ -65,9 +66,8 @@ def _topics(index: Index, records: list[pymarc.Record]) -> Topics:
     return [{known[name] for name in listed if name in known} for listed in names]
 
 
-def _scores(given: Topics, truth: Topics) -> str:
-    hits = sum(len(ours & true) for ours, true in zip(given, truth, strict=True))
-    return f"{micro_f(given, truth):.3f}; {hits / sum(map(len, given)):.3f}"
+def _precision(given: Topics, truth: Topics) -> float:
+    return sum(len(ours & true) for ours, true in zip(given, truth, strict=True)) / sum(map(len, given))
 
 
 def _speed(url: str, medical: list[pymarc.Record], general: list[pymarc.Record]) -> Iterator[Figure]:
@@ -77,8 +77,8 @@ def _speed(url: str, medical: list[pymarc.Record], general: list[pymarc.Record])
         return f"{done.seconds:.0f} s, {done.megabytes} MB"
 
     enrich(medical, len(medical))  # builds the index of titles
-    yield Figure(f"Enrich {RECORDS:,} records of both sets", enrich(medical + general, RECORDS))
-    yield Figure(f"Enrich {RECORDS // 10:,} records of `medical` alone", enrich(medical, RECORDS // 10))
+    yield Figure(f"Enrich {MIXED_RECORDS:,} records of both sets", enrich(medical + general, MIXED_RECORDS))
+    yield Figure(f"Enrich {MEDICAL_RECORDS:,} records of `medical` alone", enrich(medical, MEDICAL_RECORDS))
 
 
 def _complaints(index: Index, medical: list[pymarc.Record]) -> Figure:
@@ -126,8 +126,13 @@ def _cross_validated(
             len(new.fields) > len(old.fields) for old, new in zip(before, _enriched(index, before), strict=True)
         )
     ours = [given[place] for place in range(len(medical))]
-    yield Figure("On `medical`: F; precision", _scores(ours, truth), f"Annif: {_annif(medical, truth)}")
-    yield Figure("The same on every second book, whose MeSH was not looked at", _scores(ours[1::2], truth[1::2]))
+    annif = _annif(data, medical, truth)
+    for name, measure in ("F", micro_f), ("Precision", _precision):
+        yield Figure(f"{name} on `medical`", f"{measure(ours, truth):.3f}", f"Annif: {measure(annif, truth):.3f}")
+    yield Figure(
+        "On every second book, whose MeSH was not looked at: F; precision",
+        f"{micro_f(ours[1::2], truth[1::2]):.3f}; {_precision(ours[1::2], truth[1::2]):.3f}",
+    )
     yield Figure(
         "Topics for a book: ours; the cataloguers'",
         f"{sum(map(len, ours)) / len(ours):.1f}; {sum(map(len, truth)) / len(truth):.1f}",
@@ -135,15 +140,10 @@ def _cross_validated(
     yield Figure("Books of `general` that gain a heading", f"{touched / len(general):.2%}")
 
 
-def _annif(medical: list[pymarc.Record], truth: Topics) -> str:
+def _annif(data: Path, medical: list[pymarc.Record], truth: Topics) -> Topics:
     texts = [" ".join(filter(None, [r.title, r.subjects, r.abstract])) for r in map(meaning.described, medical)]
-    _, scores = Annif(WORK / "annif").suggest(texts)
-    cuts = (
-        [{ui for ui, score in islice(row.items(), limit) if score >= hundredths / 100} for row in scores]
-        for limit in range(1, 8)
-        for hundredths in range(0, 60, 2)
-    )
-    return _scores(max(cuts, key=lambda given: micro_f(given, truth)), truth)
+    _, scores = Annif(data).trained().suggest(texts)
+    return best_cut(scores, truth, ANNIF_LIMITS)
 
 
 def _learning(url: str, data: Path) -> Figure:

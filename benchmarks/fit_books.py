@@ -1,4 +1,7 @@
-"""Fits the weights in sql/catalogue/features.toml, given the folder of data and a database with a model from its `train` files."""
+"""Fits the weights in sql/catalogue/features.toml.
+
+Usage: python -m benchmarks.fit_books DATA URL, where the database at URL has a model of the training files in DATA.
+"""
 
 import re
 import sys
@@ -10,12 +13,12 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
+from benchmarks.datasets import books, major_topics
 from indexer import Index, parallel
 from indexer.db import scripts
 from indexer.db.copy import json_of
-from indexer.formats import citations, reading
+from indexer.formats import citations
 from indexer.formats.records import Record
-from indexer.formats.source import opened
 
 FOLDS = 5
 THESES = 240  # citations that stand in for them, since few of the books have a summary or so long a title
@@ -46,18 +49,12 @@ def fold_of(place: int) -> int:
     return place % FOLDS
 
 
-def books(data: Path, name: str) -> list[Record]:
-    return list(reading.records(data / f"books/{name}.mrc.gz"))
-
-
 def _even_citations(path: Path) -> Iterator[Record]:
     """With their major topics for a cataloguer's headings."""
-    with opened(path) as source:
-        for citation in citations.of(source):
-            major = [h for h in citation.headings if h.major or any(q.major for q in h.qualifiers)]
-            if citation.pmid % 2 == 0:
-                headings = [{"ui": heading.ui, "name": heading.name} for heading in major]
-                yield Record(title=citation.title, abstract=citation.abstract, form="book", headings=headings)
+    for citation in citations.read(path):
+        if citation.pmid % 2 == 0:
+            headings = [{"ui": heading.ui, "name": heading.name} for heading in major_topics(citation)]
+            yield Record(title=citation.title, abstract=citation.abstract, form="book", headings=headings)
 
 
 def _theses(data: Path) -> list[Record]:

@@ -1,22 +1,34 @@
 """What every benchmark needs: a fresh database, a timed command, and a row of the report."""
 
+import hashlib
 import os
 import subprocess
 import sys
+import tempfile
+import threading
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from statistics import median
+from typing import Any, NamedTuple
 
 import platformdirs
 import psutil
 
+from indexer import Index, Text
 from indexer.db.connection import connect
 from indexer.db.embedded import EmbeddedServer
 
-WORK = platformdirs.user_cache_path("medline-indexer-bench")
-os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users' programs start from compiled bytecode
+ROOT = Path(__file__).parents[1]
+WORK = platformdirs.user_cache_path("medline-indexer-bench", ensure_exists=True)
 SERVER = EmbeddedServer(WORK / "home")
+ROUNDS = 3  # of a short measure, whose median is taken
+_SECONDS_BETWEEN_SAMPLES = 0.5  # of memory
+_scratch_databases: set[str] = set()
+
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # users' programs start from compiled bytecode
 
 
 class Figure(NamedTuple):
@@ -46,11 +58,14 @@ def timed(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
-def kept_seconds(name: str, measured: float | None = None) -> float:
-    """A time that one part measures, and later parts compare with."""
-    if measured is not None:
-        (WORK / f"{name}-seconds").write_text(str(measured))
-    return float((WORK / f"{name}-seconds").read_text())
+def median_seconds(work: Callable[[], object]) -> float:
+    return median(timed(work) for _ in range(ROUNDS))
+
+
+def in_turn(*measures: Callable[[], float]) -> list[float]:
+    """The median of each measure. They take turns, since a machine's speed drifts."""
+    rounds = [[measure() for measure in measures] for _ in range(ROUNDS)]
+    return list(map(median, zip(*rounds, strict=True)))
 
 
 def micro_f(suggested: Iterable[set], truth: Iterable[set]) -> float:
@@ -58,18 +73,51 @@ def micro_f(suggested: Iterable[set], truth: Iterable[set]) -> float:
     return 2 * sum(len(ours & true) for ours, true in pairs) / sum(len(ours) + len(true) for ours, true in pairs)
 
 
-def fresh_database(name: str, template: str = "template1", schema: bool = True) -> str:
+def suggested_uis(index: Index, source: Iterable[Text] | Path, **options: Any) -> list[set[str]]:
+    return [{heading.ui for heading in answer.headings} for answer in index.suggest_many(source, **options)]
+
+
+def milliseconds_to_suggest(index: Index, inputs: list[Text], **options: Any) -> float:
+    """For one text, on one core."""
+    return timed(lambda: list(index.suggest_many(inputs, jobs=1, **options))) * 1000 / len(inputs)
+
+
+@cache
+def label_of_run(data: Path) -> str:
+    """The commit and the data's place. Finished parts and shared databases count only under the same label."""
+    commit = subprocess.check_output(["git", "rev-parse", "--short", "HEAD"], cwd=ROOT, text=True).strip()
+    return f"{commit}-{hashlib.sha256(bytes(data)).hexdigest()[:8]}"
+
+
+def on_server(statement: str, parameters: list | None = None) -> list[tuple]:
     SERVER.start()
     with connect(SERVER.url()) as connection:
-        connection.execute(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template} STRATEGY file_copy")
-    if schema:
+        cursor = connection.execute(statement, parameters)
+        return cursor.fetchall() if cursor.description else []
+
+
+def drop_database(name: str) -> None:
+    on_server(f"DROP DATABASE IF EXISTS {name} WITH (FORCE)")
+
+
+def create_database(name: str, template: str | None = None) -> str:
+    """A copy of another, or else one that has only the schema. Returns its URL."""
+    drop_database(name)
+    on_server(f"CREATE DATABASE {name} TEMPLATE {template or 'template1'} STRATEGY file_copy")
+    if not template:
         indexer(SERVER.url(name), "db", "upgrade")
     return SERVER.url(name)
 
 
-def indexer(url: str, *arguments: str | Path) -> Run:
-    return python("-m", "indexer", "--database", url, *arguments)
+def fresh_database(name: str, template: str | None = None) -> str:
+    """The same, but it is dropped when the part ends."""
+    _scratch_databases.add(name)
+    return create_database(name, template)
+
+
+def drop_scratch_databases() -> None:
+    while _scratch_databases:
+        drop_database(_scratch_databases.pop())
 
 
 def peer_environment(folder: Path, requirement: str) -> Path:
@@ -81,24 +129,27 @@ def peer_environment(folder: Path, requirement: str) -> Path:
     return folder / "bin/python"
 
 
+def indexer(url: str, *arguments: str | Path) -> Run:
+    return python("-m", "indexer", "--database", url, *arguments)
+
+
 def python(*arguments: str | Path, program: str | Path = sys.executable) -> Run:
-    printed = WORK / f"output-{os.getpid()}"
-    start, peak = time.perf_counter(), 0
-    with printed.open("w") as file:
-        process = psutil.Popen([program, *arguments], stdout=file)
-        family = [process]
-        for tick in range(sys.maxsize):
-            if process.poll() is not None:
-                break
-            if tick % 100 == 30:
-                try:
-                    family = [process, *process.children(recursive=True)]
-                    peak = max(peak, sum(member.memory_info().rss for member in family))
-                except psutil.NoSuchProcess:
-                    pass
-            time.sleep(0.01)
-    elapsed, output = time.perf_counter() - start, printed.read_text()
-    printed.unlink()
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, arguments)
-    return Run(elapsed, peak >> 20, output)
+    sizes, ended = [0], threading.Event()
+
+    def sample_memory() -> None:
+        while not ended.wait(_SECONDS_BETWEEN_SAMPLES):
+            with suppress(psutil.NoSuchProcess):
+                parent = psutil.Process(process.pid)
+                sizes.append(sum(member.memory_info().rss for member in (parent, *parent.children(recursive=True))))
+
+    with tempfile.TemporaryFile("w+") as printed:
+        start = time.perf_counter()
+        with subprocess.Popen([program, *arguments], stdout=printed) as process:
+            threading.Thread(target=sample_memory, daemon=True).start()
+            status = process.wait()
+        elapsed = time.perf_counter() - start
+        ended.set()
+        if status:
+            raise subprocess.CalledProcessError(status, arguments)
+        printed.seek(0)
+        return Run(elapsed, max(sizes) >> 20, printed.read())

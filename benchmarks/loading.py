@@ -1,10 +1,10 @@
 """Loading NLM's own files, against pubmed_parser merely parsing them."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from statistics import median
 
-from benchmarks.harness import Figure, fresh_database, indexer, python, seconds
+from benchmarks.harness import SERVER, Figure, fresh_database, in_turn, indexer, python, seconds
 from indexer import Index
 from indexer.cli.demo import nlm_files
 
@@ -19,13 +19,17 @@ _SIZE = """SELECT sum(pg_total_relation_size(oid)) / (SELECT count(*) FROM medli
 
 def run(data: Path) -> Iterator[Figure]:
     for file in nlm_files():
-        pairs = [
-            (indexer(url := fresh_database("loading"), "load", "--no-update", file), python("-c", PEER, file))
-            for _ in range(5)
-        ]
-        ours, peer = (median(run.seconds for run in runs) for runs in zip(*pairs, strict=True))
+        ours, peer = in_turn(partial(_load, file), partial(_parse, file))
         yield seconds(f"Load `{file.name}`, without the search index", ours, "pubmed_parser", peer)
-        with Index(url) as index:
+        with Index(SERVER.url("loading")) as index:
             index.index_texts()
             [[size]] = index.sql(_SIZE)
         yield Figure("Disk for each of its citations, with the search index", f"{size / 1000:.1f} kB")
+
+
+def _load(file: Path) -> float:
+    return indexer(fresh_database("loading"), "load", "--no-update", file).seconds
+
+
+def _parse(file: Path) -> float:
+    return python("-c", PEER, file).seconds

@@ -4,45 +4,42 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 
 import httpx
 
-from benchmarks import fit_books
+from benchmarks import corpora
 from benchmarks.clients import serving
-from benchmarks.harness import SERVER, Figure, indexer, timed
+from benchmarks.datasets import books
+from benchmarks.harness import Figure, median_seconds
 from indexer import Index
 from indexer.catalogue.records import import_records
 
 RECORDS, DECIDED = 100_000, 60_000
 # As `medline.decide` leaves them, without asking the model for so many records.
 DECIDE = f"""
-    DELETE FROM medline._decision;
     INSERT INTO medline._decision (catalogue, record_id, ui, accepted, title, decided_at)
     SELECT catalogue, record_id, 'D001249', true, title, now() FROM medline._record WHERE record_id::int < {DECIDED};
     UPDATE medline._record SET reviewed = true WHERE record_id::int < {DECIDED}"""
 
 
 def run(data: Path) -> Iterator[Figure]:
-    url = SERVER.url("search")  # as `search` leaves it
-    indexer(url, "train", "--sample", "12000")
-    indexer(url, "phrases", "build")
-    add_catalogue(url, data)
-    yield from measured(url)
+    url = corpora.LARGE.copy(data)
+    _add_catalogue(url, data)
+    yield from _measured(url)
 
 
-def add_catalogue(url: str, data: Path) -> None:
-    books = islice(cycle(fit_books.books(data, "medical")), RECORDS)
+def _add_catalogue(url: str, data: Path) -> None:
+    repeated = islice(cycle(books(data, "medical")), RECORDS)
+    records = (replace(book, id=str(number), headings=[]) for number, book in enumerate(repeated))
     with Index(url) as index:
-        import_records(
-            index.database, "books", [(replace(book, id=str(n), headings=[]) for n, book in enumerate(books))], None
-        )
+        import_records(index.database, "books", [records], medical=None)
         index.sql(DECIDE)
-        index.sql("VACUUM ANALYZE medline._record, medline._decision, medline._citation")
+        index.sql("VACUUM ANALYZE medline._record, medline._decision")
 
 
-def measured(url: str) -> Iterator[Figure]:
+def _measured(url: str) -> Iterator[Figure]:
     with Index(url) as index:
+        documents = index.status()["documents"]
         [[phrase]] = index.sql("SELECT phrase FROM medline.ngram ORDER BY document_count DESC LIMIT 1")
         [[pmid, abstract]] = index.sql(
             "SELECT pmid, abstract FROM medline.document WHERE length(abstract) > 1500 LIMIT 1"
@@ -64,8 +61,9 @@ def measured(url: str) -> Iterator[Figure]:
             def fetch() -> None:
                 client.request("POST" if form else "GET", address, data=form).raise_for_status()
 
-            return f"{median(timed(fetch) for _ in range(3)):.2f} s"
+            return f"{median_seconds(fetch):.2f} s"
 
+        yield Figure("Citations; records in the catalogue", f"{documents:,}; {RECORDS:,}")
         yield Figure("Suggest for an abstract", seconds("/", abstract=abstract))
         for what, addresses in groups.items():
             yield Figure(what, "; ".join(map(seconds, addresses)))

@@ -1,7 +1,5 @@
 """Reading users' files: time and memory at ten times the records."""
 
-import json
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,7 +8,8 @@ import pymarc
 
 from benchmarks.harness import WORK, Figure, python
 
-SIZES = 10_000, 100_000
+FEW, MANY = 5000, 50_000  # records in a file
+NOTABLE_MEGABYTES = 5
 READ = """
 import pathlib, sys, time
 from indexer.formats import reading
@@ -27,7 +26,7 @@ _DC = (
 TEXTS = {
     "CSV": ("id,title,abstract\n", '{n},{title},"{text}"\n', ""),
     "DSpace CSV": ("id,dc.title,dc.description.abstract\n", '{n},{title},"{text}"\n', ""),
-    "JSON Lines": ("", json.dumps({"id": "{n}", "title": "{title}", "abstract": "{text}"}).join("{}") + "\n", ""),
+    "JSON Lines": ("", '{{"id": "{n}", "title": "{title}", "abstract": "{text}"}}\n', ""),
     "RIS": ("", "TY  - JOUR\nTI  - {title}\nAB  - {text}\nER  - \n\n", ""),
     "Web of Science": ("FN x\n", "PT J\nTI {title}\nAB {text}\nER\n\n", "EF"),
     "Ovid": ("", "<{n}>\nTI  - {title}\nAB  - {text}\n\n", ""),
@@ -58,23 +57,26 @@ TEXTS = {
 def run(data: Path) -> Iterator[Figure]:
     ratios, growth, rates = {}, {}, {}
     for layout in *TEXTS, "MARC 21", "Excel":
-        (small, small_peak), (large, large_peak) = (_read(layout, size) for size in SIZES)
-        ratios[layout], growth[layout], rates[layout] = large / small, large_peak - small_peak, SIZES[1] / large
-        print(layout, f"{small:.2f} s, {large:.2f} s; {small_peak} MB, {large_peak} MB", file=sys.stderr)
+        (small, small_peak), (large, large_peak) = (_read(layout, size) for size in (FEW, MANY))
+        ratios[layout], growth[layout], rates[layout] = large / small, large_peak - small_peak, MANY / large
     worst, slowest = max(ratios, key=ratios.__getitem__), min(rates, key=rates.__getitem__)
     yield Figure(
-        f"Time for 100,000 records over that for 10,000: the worst of {len(ratios)} formats",
+        f"Time for {MANY:,} records over that for {FEW:,}: the worst of {len(ratios)} formats",
         f"{ratios[worst]:.1f}× ({worst})",
     )
     yield Figure("Records a second: RIS; the slowest format", f"{rates['RIS']:,.0f}; {rates[slowest]:,.0f} ({slowest})")
-    growing = ", ".join(f"{layout} {megabytes} MB" for layout, megabytes in growth.items() if megabytes > 10)
-    yield Figure("Formats whose peak memory grows by more than 10 MB between the two", growing or "none")
+    growing = ", ".join(
+        f"{layout} {megabytes} MB" for layout, megabytes in growth.items() if megabytes > NOTABLE_MEGABYTES
+    )
+    yield Figure(
+        f"Formats whose peak memory grows by more than {NOTABLE_MEGABYTES} MB between the two", growing or "none"
+    )
 
 
 def _read(layout: str, size: int) -> tuple[float, int]:
     _write(layout, size, path := WORK / "records")
     count, seconds, megabytes = python("-c", READ, path).output.split()
-    assert int(count) == size
+    assert int(count) == size, f"{count} of {size} records were read as {layout}"
     return float(seconds), int(megabytes)
 
 

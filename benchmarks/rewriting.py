@@ -1,23 +1,9 @@
-"""Texts rewritten as people write them, and how well English is told from other languages.
+"""Texts rewritten as people write them. This shares no rule or list with the product, so it can show what those miss."""
 
-The rewriting shares no rule or list with the product, so it can show what those miss.
-"""
-
-import gzip
 import html
 import re
-import sysconfig
-from collections import defaultdict
-from collections.abc import Iterator
 from html.entities import codepoint2name
-from pathlib import Path
-from xml.etree import ElementTree
 
-from benchmarks.harness import Figure
-from indexer import Index
-
-NLM_FILES = Path(sysconfig.get_path("purelib")) / "data"
-BROAD = Path("medline/broad.xml.gz")
 COLUMNS = 70
 
 # Parts of words, US and British. A ^ or a $ ties one to the start or the end of a word.
@@ -81,43 +67,3 @@ def _split(word: str, room: int) -> tuple[str, str]:
         return word[:cut], word[cut:]
     cuts = [found.start() for found in _SYLLABLE.finditer(word) if found.start() < room]
     return (word[: cuts[-1]] + "-", word[cuts[-1] :]) if cuts and word.rstrip(".,").isalpha() else ("", word)
-
-
-def foreign_and_english(index: Index, data: Path | None = None) -> Iterator[Figure]:
-    """The shares refused. The English abstracts are those of `broad` if `data` is given, and else of NLM's files."""
-    samples: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    for path in sorted(NLM_FILES.glob("*.xml.gz")):
-        for pmid, citation in _citations(path):
-            samples["foreign abstracts"] += (
-                (pmid, _text(other, "AbstractText"))
-                for other in citation.iterfind("OtherAbstract")
-                if other.get("Language", "eng") != "eng"
-            )
-            samples["foreign titles"].append((pmid, _text(citation, "Article/VernacularTitle")))
-            samples["English titles"].append((pmid, _text(citation, "Article/ArticleTitle")))
-            if not data:
-                samples["English abstracts"].append((pmid, _text(citation, "Article/Abstract/AbstractText")))
-    if data:
-        samples["English abstracts"] = [
-            (pmid, _text(citation, "Article/Abstract/AbstractText")) for pmid, citation in _citations(data / BROAD)
-        ]
-    for name, sample in samples.items():
-        given = "text, NULL" if name.endswith("titles") else "NULL, text"
-        query = f"SELECT avg((title IS NULL)::int) FROM unnest(%b::text[]) text, medline._prepare({given})"
-        even, odd = (
-            index.sql(query, [[text for pmid, text in sample if text and pmid % 2 == half]])[0][0] for half in (0, 1)
-        )
-        yield Figure(f"Refused as not English: {name}", f"{odd:.2%} of odd PMIDs; {even:.2%} of even ones, tuned on")
-
-
-def _citations(path: Path) -> Iterator[tuple[int, ElementTree.Element]]:
-    with gzip.open(path) as file:
-        for _, element in ElementTree.iterparse(file):
-            if element.tag == "MedlineCitation":
-                yield int(element.findtext("PMID", "")), element
-            elif element.tag == "PubmedArticle":
-                element.clear()
-
-
-def _text(parent: ElementTree.Element, path: str) -> str:
-    return "\n".join("".join(element.itertext()) for element in parent.iterfind(path))

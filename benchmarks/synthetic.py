@@ -1,4 +1,4 @@
-"""Many citations made from the real ones, for timing only."""
+"""Citations made from the real ones, for timing only."""
 
 import gzip
 import random
@@ -6,53 +6,64 @@ import re
 from collections import Counter
 from functools import cache, partial
 from pathlib import Path
+from string import ascii_lowercase
 
+from benchmarks.datasets import unzipped
 from indexer import parallel
 from indexer.cli.demo import nlm_files
 
 _TEXT = re.compile(r"(<(?:ArticleTitle|AbstractText)[^>]*>)([^<]+)")
 _WORD = re.compile(r"(?<![&#\w])[a-z]{4,}")
+_RARE_BELOW = 30  # occurrences
+_RESPELLED_IN_FIRST_COPY = 0.6  # of the rare words
+_REPLACED = 0.2  # of all words, or every phrase of a text would recur in each of its copies
+_PMIDS_FOR_A_COPY = 50_000_000
 _LENT_TO_ARTICLE = "AuthorList", "Language", "GrantList", "PublicationTypeList"
+_NAME_ENDINGS = "", "", "a", "en", "is", "ov"
 
 
-def write(real: list[Path], folder: Path, copies: int, with_people: bool = False) -> None:
-    """`with_people` adds the authors, references and the like that the real citations lack."""
-    folder.mkdir(parents=True, exist_ok=True)
-    counts = Counter(word for path in real for _, text in _TEXT.findall(_read(path)) for word in _WORD.findall(text))
-    tasks = [(path, copy, folder / f"{copy}-{path.name}") for copy in range(1, copies + 1) for path in real]
-    missing = [task for task in tasks if not task[2].exists()]
-    list(parallel.on_cluster_or_processes(partial(_write_copy, counts, with_people), missing))
+def write(real: list[Path], folder: Path, files: int) -> list[Path]:
+    """So many altered copies of the real files, taken in turn."""
+    counts = Counter(word for path in real for _, text in _TEXT.findall(unzipped(path)) for word in _WORD.findall(text))
+    copies = [(real[place % len(real)], place // len(real) + 1) for place in range(files)]
+    return list(parallel.on_cluster_or_processes(partial(_write_copy, counts, folder), copies))
 
 
-def _read(path: Path) -> str:
-    return gzip.decompress(path.read_bytes()).decode()
+def write_update(data: Path, path: Path, size: int) -> None:
+    """Citations that no training file has, of which every other one is not indexed yet."""
+    records = _articles(data / "medline/dev.xml.gz")[:size]
+    records[::2] = [re.sub(r"(?s)<MeshHeadingList>.*</MeshHeadingList>", "", record) for record in records[::2]]
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(f"<PubmedArticleSet>{''.join(records)}</PubmedArticleSet>".encode()))
 
 
-def _write_copy(counts: Counter, with_people: bool, task: tuple[Path, int, Path]) -> None:
-    """Rare words are respelled, fewer with each copy, so that the vocabulary grows as Heaps' law has it.
+def _write_copy(counts: Counter[str], folder: Path, copy: tuple[Path, int]) -> Path:
+    path, number = copy
+    target = folder / f"{number}-{path.name}"
+    rng, words, respelled = random.Random(target.name), list(counts.elements()), _respellings(counts, number)
 
-    A fifth of the other words give way to random ones, or every phrase of a text would recur in each of its copies.
-    """
-    path, copy, target = task
-    rng, words = random.Random(target.name), list(counts.elements())[::50]
-    new = {
-        word: f"{word[:-2]}{chr(96 + copy % 26 + 1)}z{word[-2:]}"
-        for word, n in counts.items()
-        if n < 30 and random.Random(f"{word}{copy}").random() < 0.6 / copy**0.5
+    def word(found: re.Match[str]) -> str:
+        return rng.choice(words) if rng.random() < _REPLACED else respelled.get(found[0], found[0])
+
+    content = _TEXT.sub(lambda found: found[1] + _WORD.sub(word, found[2]), unzipped(path))
+    content = re.sub(r"(<PMID[^>]*>)(\d+)", lambda at: f"{at[1]}{number * _PMIDS_FOR_A_COPY + int(at[2])}", content)
+    content = re.sub(r"(?s)</Article>(.*?)</MedlineCitation>", lambda found: _with_lent_lists(rng, found[1]), content)
+    target.write_bytes(gzip.compress(content.encode(), compresslevel=1))
+    return target
+
+
+def _respellings(counts: Counter[str], copy: int) -> dict[str, str]:
+    """Of rare words, and fewer with each copy, so that the vocabulary grows as Heaps' law has it."""
+    share, letter = _RESPELLED_IN_FIRST_COPY / copy**0.5, ascii_lowercase[copy % len(ascii_lowercase)]
+    return {
+        word: f"{word[:-2]}{letter}z{word[-2:]}"
+        for word, count in counts.items()
+        if count < _RARE_BELOW and random.Random(f"{word}{copy}").random() < share
     }
 
-    def word(found: re.Match) -> str:
-        return rng.choice(words) if rng.random() < 0.2 else new.get(found[0], found[0])
 
-    content = _TEXT.sub(lambda found: found[1] + _WORD.sub(word, found[2]), _read(path))
-    content = re.sub(r"(<PMID[^>]*>)(\d+)", lambda found: f"{found[1]}{copy * 50_000_000 + int(found[2])}", content)
-    if with_people:
-        content = re.sub(r"(?s)</Article>(.*?)</MedlineCitation>", lambda found: _lent(rng, found[1]), content)
-    target.write_bytes(gzip.compress(content.encode(), 1))
-
-
-def _lent(rng: random.Random, headings: str) -> str:
-    """The end of a citation, with the lists of a random one from NLM's update file. Family names vary further."""
+def _with_lent_lists(rng: random.Random, headings: str) -> str:
+    """The end of a citation. The real ones lack authors, references and the like, so one of NLM's lends its own."""
     lender = rng.choice(_lenders())
 
     def part(tag: str) -> str:
@@ -60,7 +71,7 @@ def _lent(rng: random.Random, headings: str) -> str:
         return found[0] if found else ""
 
     inside = "".join(map(part, _LENT_TO_ARTICLE))
-    inside = re.sub("</LastName>", lambda end: rng.choice(["", "", "a", "en", "is", "ov"]) + end[0], inside)
+    inside = re.sub("</LastName>", lambda end: rng.choice(_NAME_ENDINGS) + end[0], inside)
     return (
         f"{inside}</Article>{headings}{part('KeywordList')}</MedlineCitation>"
         f"<PubmedData>{part('ReferenceList')}</PubmedData>"
@@ -69,4 +80,9 @@ def _lent(rng: random.Random, headings: str) -> str:
 
 @cache
 def _lenders() -> list[str]:
-    return re.sub(r">\s+<", "><", _read(nlm_files()[1])).split("</PubmedArticle>")[:-1]
+    _baseline, update = nlm_files()
+    return [re.sub(r">\s+<", "><", article) for article in _articles(update)]
+
+
+def _articles(path: Path) -> list[str]:
+    return re.findall(r"(?s)<PubmedArticle>.*?</PubmedArticle>", unzipped(path))
