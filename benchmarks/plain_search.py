@@ -13,6 +13,11 @@ TAGS = {
     "title/abstract": "tiab", "title": "ti", "mesh": "mh", "mesh terms": "mh", "subheading": "sh", "publication type": "pt",
     "supplementary concept": "nm", "jour": "ta",
 }  # fmt: skip
+FIELDS = {
+    "tiab": ["ti", "ab", "other"],
+    "tw": ["ti", "ab", "other", "indexing"],
+    "all": ["ti", "ab", "other", "indexing", "rest"],
+}
 NARROWER_SUBHEADINGS = {
     "adverse effects": ["poisoning", "toxicity"],
     "diagnosis": ["diagnostic imaging"],
@@ -180,7 +185,7 @@ class Corpus:
         return self.in_text(words(written, "*"), tag, modifier)
 
     def in_text(self, phrase, tag, modifier):
-        fields = ["ti", "ab", "other", "indexing", "rest"][: {"tiab": 3, "tw": 4, "all": 5}.get(tag, 0)] or [tag]
+        fields = FIELDS.get(tag, [tag])
         pattern = re.compile(f" {phrase} ".replace("*", "[a-z0-9]*"))
 
         def has_near(text):
