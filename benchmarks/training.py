@@ -11,6 +11,9 @@ from indexer import Index
 from indexer.formats import texts
 
 FIELD = "Dementia"
+_SUBTREE = """
+    SELECT below.ui FROM medline.descriptor JOIN medline.descriptor_tree root USING (ui)
+    JOIN medline.descriptor_tree below ON starts_with(below.tree_number, root.tree_number) WHERE name = %s"""
 
 
 def run(data: Path) -> Iterator[Figure]:
@@ -18,7 +21,7 @@ def run(data: Path) -> Iterator[Figure]:
     files, url = training_files(data), corpora.MESH.copy(data)
     indexer(url, "load", "--no-update", files[0])
     with Index(url) as index:
-        [[subtree]] = index.sql("SELECT medline._subtree(%s)", [FIELD])
+        subtree = {ui for (ui,) in index.sql(_SUBTREE, [FIELD])}
         index.sql("DELETE FROM medline._citation WHERE pmid IN (SELECT pmid FROM medline.documents_under(%s))", [FIELD])
         index.sql("VACUUM ANALYZE")
         others = [(text, uis) for text, uis in labelled_texts(files[0]) if uis.isdisjoint(subtree)]
