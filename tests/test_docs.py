@@ -22,7 +22,7 @@ RUNNER = runpy.run_path(ROOT / "docs/try_walk_throughs.py")  # which runs the wa
 REFERENCE = [page for page in PAGES if page not in RUNNER["WALK_THROUGHS"]]
 ONLY_PARSED = [
     r"--scheduler|--replica|db restore",  # test_beyond_one_machine.py and test_backup.py run these
-    r"indexer demo|db stop|^indexer sql$",  # these take minutes, or end the tests' server or process
+    r"\bdemo\b|db stop|^indexer sql$",  # the demo takes minutes; the others end the tests' server or process
     r"://|\$[A-Z(]",  # an address, or a variable of the reader's shell
 ]
 
@@ -79,6 +79,7 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         corpus.article(n, "Insulin resistance", headings=[corpus.heading(corpus.HUMANS)]) for n in range(3000, 3009)
     ]
     site.publish("baseline", 26, 1, phrase)
+    (tmp_path / "pubmed").symlink_to(site.root)
     for folder in site.root, tmp_path:
         corpus.write_mesh(folder / "desc2026.gz")
     corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
