@@ -12,7 +12,7 @@ import typer
 from books import as_file, marc, mesh
 from psycopg import conninfo
 
-from indexer import IndexerError
+from indexer import IndexerError, Training
 from indexer.cli import app
 from indexer.db.connection import connect
 
@@ -84,6 +84,7 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         corpus.write_mesh(folder / "desc2026.gz")
     corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
     full.load(corpus.write(tmp_path / "typed.xml", corpus.typed_articles(60, 6000)))
+    full.train(Training(dimensions=24, hold_out=0.1))  # so that the model knows publication types
     full.model.export_file(tmp_path / "medline-model.zip")
     as_file(tmp_path / "export.mrc")
     as_file(tmp_path / "catalogued.mrc", [marc(str(n), f"Asthma {n}", mesh("aAsthma")) for n in range(20)])
