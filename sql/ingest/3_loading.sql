@@ -16,6 +16,7 @@ BEGIN
 END $$;
 COMMENT ON PROCEDURE medline._count IS 'Changes one of the counts that `status` shows.';
 
+-- Here and below, OFFSET 0 keeps a subquery a look-up by key for each row, where a join might read the whole table.
 CREATE OR REPLACE FUNCTION medline._stored_copies(pmids bigint[])
 RETURNS TABLE (pmid bigint, version smallint, sequence int, revised date, digest bigint, file_id int, richness smallint,
                has_authors boolean, has_headings boolean, retracted boolean, superseded jsonb,

@@ -16,6 +16,7 @@ from starlette.templating import Jinja2Templates
 from indexer.api import Index
 from indexer.web.common import records
 from indexer.web.guard import MAX_UPLOAD_BYTES
+from indexer.wording import counted
 
 PAGE_SIZE = 25
 PageNumber = Annotated[int, Field(ge=1, le=10**7)]
@@ -57,7 +58,7 @@ _environment.filters |= {
     "date": _readable_date,
     "number": "{:,}".format,
     "percent": "{:.0%}".format,
-    "counted": lambda count, noun: f"{count:,} {noun}{'' if count == 1 else 's'}",
+    "counted": counted,
     "sentence": lambda text: text[:1].upper() + text[1:] + ("" if text.endswith((".", "?")) else "."),
 }
 _environment.globals["most_upload_bytes"] = MAX_UPLOAD_BYTES
