@@ -95,7 +95,7 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         """CREATE SCHEMA library; CREATE TABLE library.holding AS SELECT pmid AS id, title, year, doi FROM medline.document;
            CREATE TABLE library.journal AS SELECT 1 AS id, '1234-5679' AS issn, 2001 AS first_year, 2002 AS last_year"""
     )
-    for command, is_refused in (example for page in REFERENCE for example in examples(page)):
+    for command, is_refused in dict(example for page in REFERENCE for example in examples(page)).items():  # each once
         if re.search("|".join(ONLY_PARSED), command):
             continue
         try:
