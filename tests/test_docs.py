@@ -45,7 +45,7 @@ def examples(page):
 def arguments(command):
     """Up to any pipe or redirection."""
     words = shlex.split(command.replace("\\\n", " "), comments=True)[1:]
-    return list(takewhile(lambda word: not re.match(r"2?[<>|&]", word), words))
+    return list(takewhile(lambda word: not re.fullmatch(r"2?[<>|&]+[\w./]*", word), words))
 
 
 @pytest.mark.parametrize("query", blocks("docs/cookbook.md", "sql"), ids=lambda query: query[7:30])
