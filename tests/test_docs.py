@@ -79,7 +79,6 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
         corpus.article(n, "Insulin resistance", headings=[corpus.heading(corpus.HUMANS)]) for n in range(3000, 3009)
     ]
     site.publish("baseline", 26, 1, phrase)
-    (tmp_path / "pubmed").symlink_to(site.root)
     for folder in site.root, tmp_path:
         corpus.write_mesh(folder / "desc2026.gz")
     corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
