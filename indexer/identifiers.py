@@ -18,6 +18,7 @@ PATTERNS = {
 }
 URL_ESCAPES = {"%2f": "/", "%28": "(", "%29": ")", "%3c": "<", "%3e": ">", "%3a": ":", "%3b": ";"}
 LONGEST_DOI = 500
+MESH_URI = "http://id.nlm.nih.gov/mesh/"  # before a UI, as in MeSH RDF, and so in Annif's vocabularies
 
 _BARE_PMID, _LABELLED_PMID, _PMCID, _DOI, _AFTER_DOI = (re.compile(pattern, re.A) for pattern in PATTERNS.values())
 

@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from indexer.db.connection import Database
 from indexer.errors import InputError
 from indexer.headings.settings import Method
+from indexer.phrases import describing, skos
+from indexer.phrases.describing import Described
 
 if TYPE_CHECKING:
     from indexer.phrases.build import Built
     from indexer.phrases.evaluate import Result
     from indexer.phrases.gold import Gold
     from indexer.phrases.marking import Marked
+    from indexer.phrases.review import Reviewed
 
 PathLike = str | os.PathLike[str]
 
@@ -23,6 +27,15 @@ class Phrase(NamedTuple):
     score: float
     documents: int
     examples: list[int] | None  # PMIDs, for new phrases
+
+
+class Decision(NamedTuple):
+    decision: str  # accept or reject
+    phrase: str
+    descriptor: str | None
+    set_aside: str | None  # why a later edition of MeSH has put a local name out of use
+    decided_by: str
+    decided_on: date
 
 
 class Notable(NamedTuple):
@@ -55,17 +68,80 @@ class Phrases:
         new: bool = False,
         words: int | None = None,
         limit: int | None = None,
+        heading: str | None = None,
+        search: str | None = None,
     ) -> Iterator[Phrase]:
-        """The listed phrases, or `every` candidate, best first. The `new` ones are those that the vocabulary lacks."""
+        """The listed phrases, or `every` candidate, best first. The `new` ones are those that the vocabulary lacks.
+
+        A `heading` or a `search` narrows them to those that are typical of its citations.
+        """
         paper = Method(method) is Method.PAPER
-        self._database.rows("SELECT medline._phrase_build(false)")
         rows = self._database.rows(
-            "SELECT * FROM medline._phrase_ranking(%s, %s, %s, %s, %s)", [paper, bool(every), bool(new), words, limit]
+            f"""SELECT phrase, {"composite" if paper else "score"}, documents, {"medline._latest_users(id)" if new else "NULL"}
+                FROM medline._phrase_ranking(%s, %s, %s, %s, %s, %s, %s)""",
+            [paper, bool(every), bool(new), words, heading, search, limit],
         )
-        return (
-            Phrase(phrase, composite if paper else score, documents, examples)
-            for phrase, score, composite, documents, examples in rows
+        return map(Phrase._make, rows)
+
+    def new(
+        self,
+        heading: str | None = None,
+        search: str | None = None,
+        limit: int | None = None,
+        *,
+        method: Method | str = Method.RANKED,
+        every: bool = False,
+        words: int | None = None,
+    ) -> Iterator[Described]:
+        """The new phrases of the `ranking`, each with its use and its nearest descriptor."""
+        ranked = list(self.ranking(method, every, True, words, limit, heading, search))
+        described = describing.describe(self._database, (row.phrase for row in ranked))
+        return (phrase._replace(score=row.score) for phrase, row in zip(described, ranked, strict=True))
+
+    def describe(self, phrase: str) -> Described:
+        return next(describing.describe(self._database, [phrase]))
+
+    def accept(self, phrase: str, descriptor: str) -> str:
+        """Make a phrase a local name for the descriptor with this UI or name. Returns the descriptor's own name."""
+        [[ui, name]] = self._database.rows(
+            "SELECT ui, name FROM medline.descriptor WHERE ui = (SELECT medline._descriptor_ui(%s))", [descriptor]
         )
+        self._database.rows("CALL medline.decide_phrase(%s, %s, true)", [phrase, ui])
+        return name
+
+    def reject(self, phrase: str) -> None:
+        """Keep a phrase off the list of new ones."""
+        self._database.rows("CALL medline.decide_phrase(%s, NULL, false)", [phrase])
+
+    def undo(self, phrase: str) -> None:
+        """Take back the decision on a phrase."""
+        if not self._database.rows("SELECT FROM medline._phrase_decision WHERE spelling = medline._us_text(%s)", [phrase]):
+            raise InputError(f"there is no decision on {phrase!r}; `indexer phrases decisions` lists them")
+        self._database.rows("CALL medline.decide_phrase(%s, NULL, NULL)", [phrase])
+
+    def decisions(self) -> list[Decision]:
+        query = """SELECT CASE WHEN ui IS NULL THEN 'reject' ELSE 'accept' END, phrase, name, set_aside, decided_by, decided_at::date
+                   FROM medline._phrase_decision LEFT JOIN medline._mesh USING (ui) ORDER BY 1, spelling"""
+        return list(map(Decision._make, self._database.rows(query)))
+
+    def export_review(
+        self, path: PathLike, heading: str | None = None, search: str | None = None, limit: int | None = 200
+    ) -> int:
+        """Write the best new phrases to a new .xlsx or .csv file. Returns the number of rows."""
+        from indexer.phrases import review
+
+        return review.write(Path(path), self.new(heading, search, limit))
+
+    def read_review(self, path: PathLike) -> Reviewed:
+        """Store the decisions of a sheet: all of them, or none."""
+        from indexer.phrases import review
+
+        return review.read(self._database, Path(path))
+
+    def skos(self, heading: str | None = None, search: str | None = None, limit: int | None = 200) -> str:
+        """All local names and the best new phrases, in Turtle."""
+        local_names = self._database.rows("SELECT phrase, ui FROM medline.local_name WHERE set_aside IS NULL ORDER BY 1")
+        return "".join(skos.turtle(local_names, self.new(heading, search, limit) if limit != 0 else ()))
 
     def mark(self, texts: Iterable[str], method: Method | str = Method.RANKED) -> Iterator[Marked]:
         """Each text with the places of its phrases."""
@@ -74,7 +150,7 @@ class Phrases:
         return mark(self._database, [texts] if isinstance(texts, str) else texts, Method(method) is Method.PAPER)
 
     def evaluate(self, gold: Sequence[PathLike] = ()) -> list[Result]:
-        """The paper's tables, against the build's gold list or these."""
+        """Kim and Wilbur's tables, against the build's gold list or these."""
         from indexer.phrases.evaluate import evaluate
 
         return evaluate(self._database, _gold(gold))

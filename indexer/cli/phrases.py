@@ -5,29 +5,34 @@ import sys
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import tee
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from indexer.cli import options
+from indexer.cli import new_phrases, options
 from indexer.cli.options import DatabaseUrl, OutputFormat, Scheduler, open_index
 from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats import export
 from indexer.formats.export import Layout
 from indexer.headings.settings import Method
+from indexer.phrases.describing import Described
 
 if TYPE_CHECKING:
     from indexer.api import File, Index
 
 app = typer.Typer(no_args_is_help=True, help="Find, score and mark phrases.", rich_markup_mode=None)
+app.add_typer(new_phrases.app)
 GoldFiles = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Terms, a line each, or UMLS's MRCONSO.RRF, in place of MeSH. Repeatable."),
 ]
-Ranking = Annotated[Method, typer.Option(case_sensitive=False, help="The learned score, or the paper's composite.")]
+Ranking = Annotated[Method, typer.Option(case_sensitive=False, help="The learned score, or Kim and Wilbur's composite.")]
 Limit = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Most rows.")]
+_LISTED = "phrase", "score", "documents"
+_NEW_IN_A_TABLE = *_LISTED, "acronym", "first_year", "trend", "relation", "descriptor", "confidence"
 _NOTABLE = ["phrase", "documents", "expected", "score"]
 
 
@@ -45,7 +50,7 @@ def build(
         Path | None, typer.Option(metavar="FILE", help="In place of our list of function words.")
     ] = None,
     scores_only: Annotated[
-        bool, typer.Option("--scores-only", help="Only the paper's counts and scores; much faster.")
+        bool, typer.Option("--scores-only", help="Only Kim and Wilbur's counts and scores.")
     ] = False,
     scheduler: Scheduler = None,
     database: DatabaseUrl = None,
@@ -57,13 +62,15 @@ def build(
     if not built.gold_terms:
         say("There is no gold list, so s4 is 1, nothing is learned and every phrase is new. Load MeSH, or give --gold")
     elif not built.learned and not scores_only:
-        say("Too few candidates are gold terms to learn from, so the ranking follows the paper's composite")
+        say("Too few candidates are gold terms to learn from, so the ranking follows Kim and Wilbur's composite")
 
 
 @app.command(name="list")
 def list_phrases(
     every: Annotated[bool, typer.Option("--all", help="Every candidate, unfiltered.")] = False,
-    new: Annotated[bool, typer.Option("--new", help="Those that the vocabulary lacks, with example PMIDs.")] = False,
+    new: Annotated[bool, typer.Option("--new", help="Those that the vocabulary lacks, described.")] = False,
+    heading: new_phrases.Heading = None,
+    search: new_phrases.Search = None,
     method: Ranking = Method.RANKED,
     words: Annotated[int | None, typer.Option(min=2, max=6, help="Only phrases of this length.")] = None,
     limit: Annotated[
@@ -74,10 +81,15 @@ def list_phrases(
 ) -> None:
     """List phrases, best first."""
     if limit is None and layout is Layout.TABLE and not every:
-        limit = 200
-    columns = ["phrase", "score", "documents"] + ["examples"] * new
+        limit = new_phrases.DEFAULT_ROWS
     with open_index(database) as index:
-        show(columns, (row[: len(columns)] for row in index.phrases.ranking(method, every, new, words, limit)), layout)
+        if new:
+            columns = _NEW_IN_A_TABLE if layout is Layout.TABLE else Described._fields
+            described = index.phrases.new(heading, search, limit, method=method, every=every, words=words)
+            show(columns, map(attrgetter(*columns), described), layout)
+        else:
+            ranked = index.phrases.ranking(method, every, words=words, limit=limit, heading=heading, search=search)
+            show(_LISTED, map(attrgetter(*_LISTED), ranked), layout)
 
 
 @app.command()
@@ -140,7 +152,7 @@ def evaluate(
     layout: OutputFormat = Layout.TABLE,
     database: DatabaseUrl = None,
 ) -> None:
-    """Compare rankings by 11-point average precision, as the paper does."""
+    """Compare rankings by 11-point average precision, as Kim and Wilbur do."""
     from indexer.phrases import evaluate
 
     with open_index(database) as index:

@@ -57,7 +57,7 @@ RECIPES = {
         },
         uses_stemmer=False,
     ),
-    Part.PHRASES: Recipe(["_words"], modules=["phrases/markup.py", "phrases/segments.py"]),
+    Part.PHRASES: Recipe(["_stem_of_each_line"], modules=["phrases/markup.py", "phrases/segments.py"]),
     Part.MODEL: Recipe(
         [
             "_index_names",

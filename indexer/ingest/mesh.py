@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from indexer import parallel
+from indexer import parallel, progress
 from indexer.db.connection import Connection, scalar
 from indexer.formats.kinds import Kind
 from indexer.formats.records import MeshRecord
@@ -24,6 +24,7 @@ def store(
     connection: Connection, file_id: int, kind: str, edition: int | None, batches: Iterable[list[MeshRecord]]
 ) -> tuple[int, int]:
     """Add or replace the records of one file. Returns their number, and how many of them were skipped."""
+    connection.execute("LOCK TABLE medline._phrase_decision IN SHARE MODE")  # local names are indexed with MeSH's
     is_first = not scalar(connection, "SELECT true FROM medline._mesh WHERE kind = %s AND in_mesh LIMIT 1", [kind])
     names_before = set(connection.execute(_NAMES, [kind]))
 
@@ -62,6 +63,9 @@ def store(
         connection.execute("CALL medline._forget_names(%b)", [renewed])
     connection.execute("CALL medline._index_names(%b)", [renewed])
     connection.execute("CALL medline._retire(%s, %s)", [file_id, kind])
+    if kind == Kind.DESCRIPTOR:
+        for (change,) in connection.execute("SELECT medline._renew_local_names()"):
+            progress.log.warning(change)
     connection.execute("CALL medline._resolve_headings()")
     return count, skipped
 

@@ -1,8 +1,10 @@
 """Building the phrase statistics beside the current ones, then switching to them."""
 
+import math
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import cycle
 
 import numpy as np
 
@@ -14,17 +16,21 @@ from indexer.db.partitions import Columns, Family, Partition
 from indexer.db.recipes import Part
 from indexer.db.vectors import int_arrays
 from indexer.errors import InputError
-from indexer.phrases import candidates, ranking
+from indexer.parallel.executors import Threads
+from indexer.phrases import candidates, ranking, topics
 from indexer.phrases.candidates import LONGEST
 from indexer.phrases.corpus import Chunks
-from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Tally
+from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Postings, Tally
+from indexer.phrases.forms import Forms
 from indexer.phrases.gold import Gold
 from indexer.phrases.measure import Measured, measure
 from indexer.phrases.segments import Segmenter
 from indexer.phrases.snapshot import Snapshot, snapshot
 from indexer.phrases.statistics import Floats
+from indexer.phrases.topics import Topics
 
 BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram", part=Part.PHRASES)
+_TABLES = "_ngram", "_ngram_change", "_document_phrases", "_heading_share"
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ def build(database: Database, recipe: Recipe) -> Built:
         with snapshot(database) as citations:
             built = _fill(database, citations, number, recipe)
             with progress.step("Refreshing the scores"), connection.transaction():
-                connection.execute("UPDATE medline._build SET documents = %s WHERE id = %s", [built.documents, number])
+                connection.execute("CALL medline._describe_corpus(%s, %s)", [number, built.documents])
                 partitions.switch(connection, BUILDS, number)
                 connection.execute("CALL medline.refresh_phrase_scores()")
                 lock_until_commit(connection, Lock.LOAD)
@@ -79,13 +85,14 @@ def build(database: Database, recipe: Recipe) -> Built:
 def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) -> Built:
     segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
     [[total]] = citations.rows("SELECT count(*) FROM medline._citation")
-    ngrams, changes, postings = (
-        Partition(database, BUILDS, number, name) for name in ("_ngram", "_ngram_change", "_document_phrases")
-    )
+    ngrams, changes, postings, headings = (Partition(database, BUILDS, number, name) for name in _TABLES)
+    turns, sampled = cycle(range(math.ceil(total / topics.SAMPLE) or 1)), list[Postings]()
 
     def post(tally: Tally) -> None:
         if not recipe.scores_only:
-            postings.write(postings_of(tally), packed=["ids"])
+            postings.write(postings_of(tally.postings), packed=["ids"])
+            if next(turns) == 0:
+                sampled.append(tally.postings)
 
     with progress.step("Finding candidates"):
         units = candidates.find(segmenter, Chunks.sample(citations, total))
@@ -95,26 +102,29 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
         progress.log.warning(
             f"Left out {len(overlong):,} phrases of over {LONGEST} characters, such as {overlong[0][:40]}…"
         )
-    with progress.step("Scoring"):
+    with progress.step("Scoring"), Threads(1) as server:
+        indexing = server.submit(postings.attach, "USING gin (ids)", primary_key="pmid")
         gold = recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only)
         six = measured.scores(gold.without(recipe.stop_words))
-        ranked = (
-            ranking.unlearned(measured, gold) if recipe.scores_only else ranking.rank(database, measured, six, gold)
-        )
+        if recipe.scores_only or not measured.phrases:
+            ranked = ranking.unlearned(measured, gold)
+        else:
+            subjects = Topics.of(citations, sampled)
+            headings.write({"ui": subjects.uis, "share": subjects.shares().tolist()})
+            forms = Forms.of(database, units.phrases.tolist(), gold.terms)
+            ranked = ranking.rank(measured, six, gold, forms, subjects)
+        indexing.result()
     with progress.step("Storing"):
         ngrams.write(_columns(measured, six, ranked))
-        ngrams.attach(
-            "(phrase)",
-            *([] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]),
-            primary_key="key",
-        )
+        for_documents = [] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]
+        ngrams.attach("(phrase)", *for_documents, primary_key="key")
         changes.attach(primary_key="key")
-        postings.attach("USING gin (ids)", primary_key="pmid")
+        headings.attach(primary_key="ui")
     return Built(measured.documents, len(measured.candidates), len(gold.terms), ranked.scores is not None)
 
 
-def postings_of(tally: Tally) -> Columns:
-    return {"pmid": tally.pmids, "ids": int_arrays(tally.phrases)}
+def postings_of(postings: Postings) -> Columns:
+    return {"pmid": postings.pmids, "ids": int_arrays(postings.phrases)}
 
 
 def _columns(measured: Measured, six: Floats, ranked: ranking.Ranked) -> Columns:

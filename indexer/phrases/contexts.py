@@ -31,7 +31,7 @@ Bits = NDArray[np.uint32]
 
 
 def ends(words: Words, runs: Runs) -> Bits:
-    """Only the first bit, which is all that the paper's scores need."""
+    """Only the first bit, which is all that Kim and Wilbur's scores need."""
     return boundaries(words)[runs.lasts + 1].astype(np.uint32)
 
 

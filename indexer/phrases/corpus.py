@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from indexer.db.connection import Database
+from indexer.phrases import markup
 from indexer.phrases.segments import Segmented, Segmenter
 from indexer.phrases.snapshot import Snapshot
 
@@ -44,4 +45,4 @@ class Chunks:
 
 def segment(segmenter: Segmenter, documents: Sequence[Document]) -> Segmented:
     """Text 2i is the title of document i, and text 2i + 1 its abstract."""
-    return segmenter([text for _, title, abstract in documents for text in (title, abstract)])
+    return segmenter([markup.plain(text) for _, title, abstract in documents for text in (title, abstract)])

@@ -18,12 +18,16 @@ DOCUMENTS, OCCURRENCES, ENDS = range(3)  # the first columns; from ENDS on they 
 Counts = NDArray[np.int32]
 
 
-class Tally(NamedTuple):
+class Postings(NamedTuple):
     pmids: list[int]
+    phrases: sparse.csr_array  # citations by units, without single words
+
+
+class Tally(NamedTuple):
+    postings: Postings
     present: Places
     counts: Counts  # a row for each unit present
     cooccurrences: Counts  # for every unit
-    phrases: sparse.csr_array  # citations by units, without single words
 
 
 @dataclass
@@ -51,7 +55,7 @@ class Counter:
         starts = np.searchsorted(owners[listed], np.arange(len(documents) + 1))
         phrases = sparse.csr_array((listed[listed], places[listed], starts), (len(documents), len(self.table)))
         together = _together(holders, rows[self.first], rows[self.rest])
-        return Tally([document.pmid for document in documents], present, counts, together, phrases)
+        return Tally(Postings([document.pmid for document in documents], phrases), present, counts, together)
 
 
 @numba.njit(cache=True, nogil=True)

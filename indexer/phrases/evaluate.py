@@ -1,4 +1,4 @@
-"""The paper's evaluation: how early each ranking puts the gold terms, by 11-point average precision."""
+"""Kim and Wilbur's evaluation: how early each ranking puts the gold terms, by 11-point average precision."""
 
 import zlib
 from collections.abc import Iterator

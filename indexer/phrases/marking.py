@@ -2,7 +2,7 @@
 
 import html
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
@@ -94,10 +94,27 @@ def _us_spelled(database: Database, segmented: Segmented) -> Words:
     return segmented.words._replace(keys=word_keys(spelled.split())[places])
 
 
+def _placed(words: Words, texts: Sequence[str], cleaned: Sequence[str]) -> Words:
+    """The words of the cleaned texts, with their places in the written ones."""
+    changed = [number for number, (text, clean) in enumerate(zip(texts, cleaned, strict=True)) if text != clean]
+    if not changed:
+        return words
+    written_at, clean_at = (np.cumsum([0, *(len(text) + 1 for text in these)]) for these in (texts, cleaned))
+    shifts = (written_at - clean_at).astype(np.int32)[words.texts]
+    starts, stops = words.starts + shifts, words.stops + shifts
+    for number in changed:
+        own = slice(*np.searchsorted(words.texts, np.array([number, number + 1], np.int32)))
+        origins = np.array(markup.origins(texts[number], cleaned[number]), np.int32).reshape(-1, 2) + written_at[number]
+        starts[own] = origins[words.starts[own] - clean_at[number], 0]
+        stops[own] = origins[words.stops[own] - clean_at[number] - 1, 1]
+    return words._replace(starts=starts, stops=stops)
+
+
 def _mark_batch(database: Database, segmenter: Segmenter, texts: list[str]) -> list[Marked]:
     """In each segment the best phrase of each length is marked, unless it overlaps a longer one."""
-    segmented = segmenter(texts, _cleaned(database, texts))
-    _, words, runs = segmented
+    cleaned = _cleaned(database, texts)
+    segmented = segmenter(cleaned)
+    words, runs = _placed(segmented.words, texts, cleaned), segmented.runs
     us_keys = segmenter.runs(_us_spelled(database, segmented)).keys
     wanted = np.concatenate([runs.keys[runs.lasts > runs.firsts], us_keys[us_keys != runs.keys]])
     with database.connection() as connection:

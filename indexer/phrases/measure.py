@@ -56,6 +56,12 @@ class Measured:
     def plain(self) -> NDArray[np.bool_]:
         return self.units.plain[self.candidates]
 
+    @cached_property
+    def vocabulary(self) -> tuple[list[str], NDArray[np.intp]]:
+        """The units that are single words, and for each such unit its place among them."""
+        is_word = self.units.parts.first == np.arange(len(self.counts))
+        return self.units.phrases[is_word].tolist(), is_word.cumsum() - 1
+
     def scores(self, gold: Collection[str]) -> Floats:
         """A row of s1 to s6 for each candidate."""
         df, occurrences, ends = self.counts[self.candidates][:, [DOCUMENTS, OCCURRENCES, ENDS]].T
@@ -83,7 +89,7 @@ def measure(
         units, 0, np.zeros((len(units.table), counter.columns), np.int32), np.zeros(len(units.table), np.int32)
     )
     for tally in parallel.on_cluster_or_threads(counter, chunks):
-        total.documents += len(tally.pmids)
+        total.documents += len(tally.postings.pmids)
         total.counts[tally.present] += tally.counts
         total.cooccurrences += tally.cooccurrences
         keep(tally)

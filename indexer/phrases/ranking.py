@@ -1,22 +1,24 @@
-"""The learned ranking, and which candidates deserve to be listed and linked."""
+"""The ranking of the candidates, and which of them deserve to be listed and linked."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from threadpoolctl import ThreadpoolController
 
-from indexer import parallel
-from indexer.db.connection import Database
-from indexer.phrases import contexts, features
+from indexer.phrases import contexts, features, learning
 from indexer.phrases.counts import ENDS, OCCURRENCES
-from indexer.phrases.features import FOLDS, FromCorpus, FromGold
-from indexer.phrases.gold import Gold, variant_keys
+from indexer.phrases.features import FromCorpus, FromGold
+from indexer.phrases.forms import Forms
+from indexer.phrases.gold import Gold
 from indexer.phrases.measure import Measured
 from indexer.phrases.statistics import Floats
+from indexer.phrases.topics import Topics
 
 FEWEST_TERMS = 50  # among the candidates, to learn from
-_MOST_NEGATIVES = 70_000
+# Shares of a phrase's occurrences that show it to be a fragment.
+_MOSTLY_TIED = 0.8  # by a hyphen or another mark, to the word beside it
+_MOSTLY_INSIDE = 0.75  # one and the same longer phrase
+_SELDOM_FREE = 0.08  # at the start of a segment, or at its end
 _NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"""
 # Words that report on a study, or compare, and name nothing.
@@ -36,23 +38,21 @@ class Ranked(NamedTuple):
     variant_of: list[str | None]
 
 
-def rank(database: Database, measured: Measured, six: Floats, gold: Gold) -> Ranked:
-    units, terms = measured.units.phrases.tolist(), list(gold.terms)
-    keys = variant_keys(database, units + terms)
-    keys, gold_keys = keys[: len(units)], set(keys[len(units) :])
-    own = [keys[place] for place in measured.candidates.tolist()]
-    known = np.array(
-        [key in gold_keys or phrase in gold.concepts for key, phrase in zip(own, measured.phrases, strict=True)], bool
-    )
-    scores = _learn(measured, six, keys, gold, gold_keys, known)
-    usable = known | ~_throw_aways(measured) & ~_fragments(measured)
-    if scores is not None:
-        usable &= known | (scores >= scores[measured.plain].mean())
-    return Ranked(scores, known, usable, _commonest_forms(measured, own))
+def rank(measured: Measured, six: Floats, gold: Gold, forms: Forms, topics: Topics) -> Ranked:
+    labels = np.array([phrase in gold.terms or phrase in gold.concepts for phrase in measured.phrases], bool)
+    known = labels | forms.in_gold()[measured.candidates]
+    # Another form of a term teaches neither way. Nor does a phrase with a stop word, which many lists leave out.
+    taught = measured.plain & (labels | ~known)
+    scores, sound = None, ~_throw_aways(measured) & ~_fragments(measured)
+    if min(labels[taught].sum(), (~labels[taught]).sum()) >= FEWEST_TERMS:
+        from_corpus, from_gold = FromCorpus(measured, six, forms, topics), FromGold(measured, forms, labels, taught)
+        scores = learning.cross_fitted(from_corpus, from_gold, labels, taught)
+        sound &= scores >= scores[measured.plain].mean()
+    return Ranked(scores, known, known | sound, _commonest_forms(measured, forms))
 
 
 def unlearned(measured: Measured, gold: Gold) -> Ranked:
-    """For a build of only the paper's scores, which counts nothing else."""
+    """For a build of only Kim and Wilbur's scores, which counts nothing else."""
     known = np.array([phrase in gold.terms for phrase in measured.phrases], bool)
     return Ranked(None, known, known | ~_throw_aways(measured), [None] * len(known))
 
@@ -66,72 +66,24 @@ def _throw_aways(measured: Measured) -> NDArray[np.bool_]:
 
 
 def _fragments(measured: Measured) -> NDArray[np.bool_]:
-    """Those that seldom stand without a word beside them: "central nervous", and "density lipoprotein"."""
+    """Those that seldom stand without a word beside them: "central nervous", "inborn errors" and "disodium salt"."""
     own = measured.candidates
-    counts, (left, right) = measured.counts[own], features.extensions(measured)
+    left, right = features.extensions(measured, own)
 
     def share(context: str) -> Floats:
-        return counts[:, ENDS + contexts.NAMES.index(context)] / counts[:, OCCURRENCES]
+        return measured.counts[own, ENDS + contexts.NAMES.index(context)] / measured.counts[own, OCCURRENCES]
 
-    is_tied = np.maximum(share("tied left"), share("tied right")) > 0.8
-    return is_tied | (np.maximum(left[own], right[own]) > 0.85) | (share("ends") < 0.05)
-
-
-def _commonest_forms(measured: Measured, keys: list[str]) -> list[str | None]:
-    commonest: dict[str, str] = {}
-    for place in np.lexsort((~measured.plain, -measured.counts[measured.candidates, OCCURRENCES])).tolist():
-        commonest.setdefault(keys[place], measured.phrases[place])
-    return [
-        None if commonest[key] == phrase else commonest[key] for key, phrase in zip(keys, measured.phrases, strict=True)
-    ]
-
-
-def _learn(
-    measured: Measured, six: Floats, keys: list[str], vocabulary: Gold, gold_keys: set[str], known: NDArray[np.bool_]
-) -> Floats | None:
-    """The probability that a candidate is in the vocabulary, by a model that saw nothing of its fold."""
-    labels = np.array(
-        [phrase in vocabulary.terms or phrase in vocabulary.concepts for phrase in measured.phrases], bool
+    return (
+        (np.maximum(share("tied left"), share("tied right")) > _MOSTLY_TIED)
+        | (np.maximum(left[own], right[own]) > _MOSTLY_INSIDE)
+        | (np.minimum(share("begins"), share("ends")) < _SELDOM_FREE)
     )
-    # Another form of a term teaches neither way. Nor does a phrase with a stop word, which many lists leave out.
-    taught = measured.plain & (labels | ~known)
-    if min(labels[taught].sum(), (~labels[taught]).sum()) < FEWEST_TERMS:
-        return None
-    from sklearn.ensemble import HistGradientBoostingClassifier
 
-    corpus = FromCorpus(measured, six, keys)
-    gold = FromGold(measured, keys, gold_keys, labels, taught)
-    # The chances follow the number of candidates alone, so that one label cannot change which others are drawn.
-    chance = min(1, _MOST_NEGATIVES / len(labels))
-    sampled = taught & (labels | (np.random.default_rng(0).random(len(labels)) < chance))
 
-    def table(rows: NDArray[np.intp], hidden: set[int]) -> features.Features:
-        return np.hstack([corpus.features(rows), gold.features(rows, hidden)])
-
-    log_odds = np.zeros(len(labels))
-    openmp = ThreadpoolController().select(user_api="openmp")
-
-    def score(fold: int) -> None:
-        lessons = {other: np.flatnonzero(sampled & (gold.folds == other)) for other in range(FOLDS) if other != fold}
-        model = HistGradientBoostingClassifier(
-            max_iter=220,
-            learning_rate=0.05,
-            max_features=0.15,
-            max_bins=63,
-            l2_regularization=10,
-            early_stopping=False,
-            random_state=0,
-        )
-        scored = np.flatnonzero(gold.folds == fold)
-        # OpenMP's threads spin while they wait for each other, which on a busy machine takes many times the work itself.
-        with openmp.limit(limits=1):  # holds for this thread alone
-            model.fit(
-                np.vstack([table(rows, {fold, other}) for other, rows in lessons.items()]),
-                labels[np.concatenate([*lessons.values()])],
-            )
-            for rows in np.array_split(scored, -(-len(scored) // 100_000)) if len(scored) else ():
-                log_odds[rows] = model.decision_function(table(rows, {fold}))
-
-    # More threads than cores, or the last fold would run alone.
-    list(parallel.in_threads(score, range(FOLDS), 2 * parallel.cores() - 1))
-    return 1 / (1 + np.exp(-log_odds) / chance)
+def _commonest_forms(measured: Measured, forms: Forms) -> list[str | None]:
+    """None for a candidate that is itself the commonest form of its term."""
+    own = measured.candidates
+    commonest_first = np.lexsort((~measured.plain, -measured.counts[own, OCCURRENCES]))
+    terms, firsts = np.unique(forms.term[own[commonest_first]], return_index=True)
+    commonest = own[commonest_first[firsts]][np.searchsorted(terms, forms.term[own])]
+    return np.where(commonest == own, None, measured.units.phrases[commonest]).tolist()  # type: ignore[call-overload]

@@ -72,11 +72,11 @@ def _recount_chunk(connection: Connection, number: int, segmenter: Segmenter) ->
         list(map(array_of, changed.T.tolist())),
     )
     connection.execute("UPDATE medline._build SET changes = changes + %s WHERE id = %s", [len(queued), number])
-    connection.execute("DELETE FROM medline._document_phrases WHERE pmid = ANY(%s)", [array_of(after.pmids)])
+    connection.execute("DELETE FROM medline._document_phrases WHERE pmid = ANY(%s)", [array_of(after.postings.pmids)])
     if not segmenter.paper:
-        held = after.phrases[:, own]
+        held = after.postings.phrases[:, own]
         held.indices = ids[held.indices]
-        postings = zip(*build.postings_of(after._replace(phrases=held)).values(), strict=True)
+        postings = zip(*build.postings_of(after.postings._replace(phrases=held)).values(), strict=True)
         Copier(connection, f"_document_phrases_{number}", ["pmid", "ids"], packed=["ids"]).write(
             row for row, document in zip(postings, new, strict=True) if document.title or document.abstract
         )

@@ -86,10 +86,9 @@ class Segmenter:
         self._stop_words = KeyTable(word_keys(list(stop_words)))
         self._links = word_keys(LINKS)
 
-    def __call__(self, texts: Sequence[str], cleaned: Sequence[str] | None = None) -> Segmented:
-        """The words are those of the `cleaned` texts, and their places those in the texts themselves."""
-        cleaned = cleaned or list(map(markup.plain, texts))
-        folded, words = _read(cleaned)
+    def __call__(self, texts: Sequence[str]) -> Segmented:
+        """The texts must be free of markup."""
+        folded, words = _read(texts)
         stopped = np.flatnonzero(self._stop_words.find(words.keys) >= 0)
         words.roles[stopped] = np.where(np.isin(words.keys[stopped], self._links), Role.LINK, Role.STOP)
         letters = stopped[(words.stops - words.starts)[stopped] == 1]
@@ -99,7 +98,7 @@ class Segmenter:
             & (words.roles[letters - 1] == Role.CONTENT)
         )
         words.roles[letters[named]] = Role.LETTER
-        return Segmented(Spelling(folded, words.starts, words.stops), _placed(words, texts, cleaned), self.runs(words))
+        return Segmented(Spelling(folded, words.starts, words.stops), words, self.runs(words))
 
     def runs(self, words: Words) -> Runs:
         return Runs(*_runs(words.keys, words.gaps, words.roles, self.paper))
@@ -115,22 +114,6 @@ def normalise(phrases: Sequence[str]) -> list[str]:
     """Phrases as they are stored: in lower case, with spaces for hyphens. Other punctuation becomes a full stop."""
     folded = _read([markup.plain(phrase).replace("\n", " ") for phrase in phrases])[0]
     return [" ".join(line.split()) for line in folded.replace("-", " ").replace("(", ".").split("\n")[: len(phrases)]]
-
-
-def _placed(words: Words, texts: Sequence[str], cleaned: Sequence[str]) -> Words:
-    """The words of the cleaned texts, with their places in the written ones."""
-    changed = [number for number, (text, clean) in enumerate(zip(texts, cleaned, strict=True)) if text != clean]
-    if not changed:
-        return words
-    written_at, clean_at = (np.cumsum([0, *(len(text) + 1 for text in these)]) for these in (texts, cleaned))
-    shifts = (written_at - clean_at).astype(np.int32)[words.texts]
-    starts, stops = words.starts + shifts, words.stops + shifts
-    for number in changed:
-        own = slice(*np.searchsorted(words.texts, np.array([number, number + 1], np.int32)))
-        origins = np.array(markup.origins(texts[number], cleaned[number]), np.int32).reshape(-1, 2) + written_at[number]
-        starts[own] = origins[words.starts[own] - clean_at[number], 0]
-        stops[own] = origins[words.stops[own] - clean_at[number] - 1, 1]
-    return words._replace(starts=starts, stops=stops)
 
 
 def _read(texts: Sequence[str]) -> tuple[str, Words]:

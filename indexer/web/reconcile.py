@@ -10,6 +10,10 @@ from indexer.web.common import MESH_URI, Reader, Storable, records
 router = APIRouter(prefix="/reconcile", tags=["Reconciliation"])
 BATCH = 50
 _TYPE = {"id": "TopicalDescriptor", "name": "MeSH descriptor"}
+_CANDIDATES = """
+    SELECT ui AS id, name, round(100 * score) AS score, score = 1 AS match,
+           CASE WHEN local THEN concat('Found by the local name "', term, '", which is not in MeSH') ELSE '' END AS description
+    FROM medline.find_descriptors(%s, %s)"""
 
 
 class Query(BaseModel):
@@ -45,11 +49,8 @@ def reconcile(queries: Annotated[str, Form()], index: Reader) -> dict[str, Any]:
         raise HTTPException(400, 'queries must be JSON such as {"q0": {"query": "asthma"}}') from None
     if len(batch) > BATCH:
         raise HTTPException(413, f"a batch may hold {BATCH} queries")
-    find = (
-        "SELECT ui AS id, name, round(100 * score) AS score, score = 1 AS match FROM medline.find_descriptors(%s, %s)"
-    )
     return {
-        key: {"result": [row | {"type": [_TYPE]} for row in records(index, find, [q.query, q.limit])]}
+        key: {"result": [row | {"type": [_TYPE]} for row in records(index, _CANDIDATES, [q.query, q.limit])]}
         for key, q in batch.items()
     }
 

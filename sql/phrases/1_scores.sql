@@ -6,6 +6,26 @@ FROM medline._build JOIN medline._current_build ON id = build_id;
 COMMENT ON VIEW medline.phrase_build IS 'The build that the phrase scores are from; no row before the first.';
 COMMENT ON COLUMN medline.phrase_build.built_at IS 'When it became current.';
 
+CREATE OR REPLACE PROCEDURE medline._describe_corpus(build int, with_text int)
+LANGUAGE sql
+BEGIN ATOMIC
+    WITH by_year AS (
+        SELECT year, count(abstract) AS abstracts, sum(count(*)) OVER (ORDER BY year DESC) / sum(count(*)) OVER () AS share_since
+        FROM medline._citation WHERE year IS NOT NULL GROUP BY year
+    ), latest AS (  -- a few citations are dated years ahead
+        SELECT max(year) AS latest FROM by_year WHERE share_since >= 0.001
+    )
+    UPDATE medline._build SET documents = with_text, latest_year = latest, recent_share = (
+        SELECT sum(abstracts) FILTER (WHERE year > latest - 5) / nullif(sum(abstracts), 0) FROM by_year WHERE year > latest - 15)
+    FROM latest WHERE id = build;
+END;
+COMMENT ON PROCEDURE medline._describe_corpus IS 'Notes the size of a build''s corpus, and the spread of its years that trends are measured against.';
+
+CREATE OR REPLACE FUNCTION medline._stem_of_each_line(lines text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN array_to_string(medline._stems(replace(medline._spaced(replace(lines, E'\n', E' \n') || ' '), E'\n', ' . ')), '');
+COMMENT ON FUNCTION medline._stem_of_each_line IS 'For a word on each line, their stems with full stops between them.';
+
 CREATE OR REPLACE VIEW medline.phrase_coefficient AS
 SELECT words, measure, value FROM medline._coefficient;
 COMMENT ON VIEW medline.phrase_coefficient IS 'The weights of the composite. Update one, then CALL refresh_phrase_scores().';
@@ -58,7 +78,7 @@ COMMENT ON VIEW medline._ranked_phrase IS 'The candidates with all their scores.
 COMMENT ON COLUMN medline._ranked_phrase.score
     IS 'Probability that it is a term; without a gold list, the percentile of its composite.';
 COMMENT ON COLUMN medline._ranked_phrase.listed IS 'Whether the default lists and links have it.';
-COMMENT ON COLUMN medline._ranked_phrase.kept IS 'Whether the paper keeps it: the top third of pairs and the top half of triples.';
+COMMENT ON COLUMN medline._ranked_phrase.kept IS 'Whether Kim and Wilbur''s rule keeps it: the top third of pairs and the top half of triples.';
 
 CREATE OR REPLACE VIEW medline.phrase_score AS
 SELECT phrase, words, s1, s2, s3, s4, s5, s6, composite, score, document_count, known, listed, kept, variant_of
@@ -68,6 +88,10 @@ COMMENT ON VIEW medline.phrase_score IS 'Every candidate phrase with its scores,
 CREATE OR REPLACE PROCEDURE medline.refresh_phrase_scores()
 LANGUAGE plpgsql SET work_mem = '128MB' AS $$
 BEGIN
-    REFRESH MATERIALIZED VIEW CONCURRENTLY medline._phrase_score;
+    IF EXISTS (SELECT FROM medline._phrase_score) THEN
+        REFRESH MATERIALIZED VIEW CONCURRENTLY medline._phrase_score;
+    ELSE  -- several times as fast, and there is nothing yet to keep readers from
+        REFRESH MATERIALIZED VIEW medline._phrase_score;
+    END IF;
 END $$;
 COMMENT ON PROCEDURE medline.refresh_phrase_scores IS 'Recomputes the composite from phrase_coefficient, without blocking readers.';

@@ -18,21 +18,35 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._phrase_build IS 'The number of the current build, or an error.';
 
+CREATE OR REPLACE FUNCTION medline._phrase_as_stored(written text) RETURNS text
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN btrim(regexp_replace(translate(lower(written), '’', ''''), '[-‐‑\s]+', ' ', 'g'));
+COMMENT ON FUNCTION medline._phrase_as_stored IS 'A phrase in lower case, with spaces for its hyphens.';
+
+CREATE OR REPLACE FUNCTION medline._candidate_phrase(build int, written text) RETURNS medline._ngram
+LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
+DECLARE
+    candidate medline._ngram;
+BEGIN
+    SELECT * INTO candidate FROM medline._ngram WHERE build_id = build AND phrase = medline._phrase_as_stored(written) COLLATE "C";
+    IF NOT FOUND THEN
+        RAISE '"%" is not among the candidate phrases, which have 2 to 6 words and are in 3 documents or more', written
+            USING ERRCODE = 'no_data_found';
+    END IF;
+    RETURN candidate;
+END $$;
+COMMENT ON FUNCTION medline._candidate_phrase IS 'The candidate that is written so, or an error.';
+
 CREATE OR REPLACE FUNCTION medline.documents_with_phrase(phrase text, variants boolean DEFAULT false)
 RETURNS SETOF medline.found_document
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 100 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     build int := medline._phrase_build(true);
-    wanted text := btrim(regexp_replace(translate(lower(phrase), '’', ''''), '[-‐‑\s]+', ' ', 'g'));
-    n medline._ngram := (SELECT n FROM medline._ngram n WHERE build_id = build AND n.phrase = wanted COLLATE "C" LIMIT 1);
+    n medline._ngram := medline._candidate_phrase(build, phrase);
     forms int[] := n.id || ARRAY(
         SELECT id FROM medline._ngram v
         WHERE variants AND build_id = build AND coalesce(v.variant_of, v.phrase) = coalesce(n.variant_of, n.phrase));
 BEGIN
-    IF n.id IS NULL THEN
-        RAISE '"%" is not among the candidate phrases, which have 2 to 6 words and are in 3 documents or more', phrase
-            USING ERRCODE = 'no_data_found';
-    END IF;
     RETURN QUERY SELECT pmid FROM medline._document_phrases WHERE build_id = build AND ids && forms;
 END $$;
 COMMENT ON FUNCTION medline.documents_with_phrase IS 'The citations that contain a candidate phrase, or any of its forms.';

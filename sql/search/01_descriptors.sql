@@ -26,6 +26,37 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._descriptor_named IS 'The descriptor with this name, entry term or former name, or NULL.';
 
+CREATE OR REPLACE FUNCTION medline._is_form_of(name text, written text) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE
+-- For a single word, a stem is too loose: "nursing" is not "nurses".
+RETURN medline._words(name) = medline._words(written)
+    AND (cardinality(medline._words(name)) > 1 OR rtrim(medline._us_text(name), 's ') = rtrim(medline._us_text(written), 's '));
+COMMENT ON FUNCTION medline._is_form_of IS 'Whether what is written is a name, its plural or its other spelling.';
+
+CREATE OR REPLACE FUNCTION medline._locally_named(written text) RETURNS text
+LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    wanted_key bigint := medline._key(array_to_string(medline._words(written), ' '));
+BEGIN
+    RETURN (
+        SELECT min(ui) FROM (SELECT ui, phrase FROM medline._name JOIN medline._phrase_decision USING (ui)
+                             WHERE key = wanted_key AND set_aside IS NULL OFFSET 0) alike
+        WHERE medline._is_form_of(phrase, written) AND medline._mesh_named(written, 'descriptor') IS NULL);
+END $$;
+COMMENT ON FUNCTION medline._locally_named IS 'The descriptor with this local name, unless MeSH has the name itself.';
+
+CREATE OR REPLACE FUNCTION medline._descriptor_meant(ui_or_name text) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(btrim(ui_or_name))),
+    medline._descriptor_named(ui_or_name), medline._locally_named(ui_or_name));
+COMMENT ON FUNCTION medline._descriptor_meant IS 'The descriptor that a user means by a UI, one of MeSH''s names or a local name; or NULL.';
+
+CREATE OR REPLACE FUNCTION medline._local_name_note(written text) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN (SELECT format('"%s" is a local name for the heading "%s"; PubMed does not know it.', written, name)
+        FROM medline._mesh WHERE ui = (SELECT medline._locally_named(written)));
+COMMENT ON FUNCTION medline._local_name_note IS 'What a search says when it uses a local name; NULL for any other name.';
+
 CREATE OR REPLACE FUNCTION medline._concept_named(written text) RETURNS text
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
 BEGIN
@@ -66,7 +97,7 @@ RETURNS SETOF medline.found_descriptor
 LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     wanted text := left(btrim(query), 300);
-    exact text := coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(wanted)), medline._descriptor_named(wanted));
+    exact text := medline._descriptor_meant(wanted);
     inexact CONSTANT numeric := 0.99;  -- the best score of anything else
     tokens text[] := medline._tokens(wanted);
     trigrams text[] := medline._trigrams(medline._us_text(wanted));
@@ -84,32 +115,35 @@ BEGIN
     RETURN QUERY
     WITH alike AS (  -- by Dice's coefficient of the letters
         SELECT ui, name, term, (SELECT 2.0 * count(*) FILTER (WHERE t = ANY (trigrams)) / (count(*) + cardinality(trigrams))
-                                FROM unnest(medline._trigrams(term)) t) AS by_letters
-        FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
+                                FROM unnest(medline._trigrams(term)) t) AS by_letters,
+               term <> ALL (name || entry_terms) AS local
+        FROM medline._spelling s JOIN medline._mesh USING (ui) LEFT JOIN medline._local_names USING (ui),
+             unnest(name || entry_terms || local_names) term
         WHERE s.stubs @@ likely AND NOT retired AND length(term) BETWEEN length(wanted) * 0.45 AND length(wanted) * 1.5 + 10
         ORDER BY by_letters DESC, ui, term LIMIT 50 + 5 * max_results::bigint
     ), matched AS (
-        SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score
+        SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score,
+               medline._locally_named(wanted) IS NOT NULL AS local
         FROM medline.descriptor WHERE ui = exact
         UNION ALL  -- two words for one, as in gall bladder
-        SELECT ui, name, name, inexact FROM medline.descriptor WHERE ui = ANY (ARRAY(
+        SELECT ui, name, name, inexact, false FROM medline.descriptor WHERE ui = ANY (ARRAY(
             SELECT medline._descriptor_named(array_to_string(tokens[:n], ' ') || array_to_string(tokens[n + 1:], ' '))
             FROM generate_series(1, least(cardinality(tokens), 8) - 1) n))
         UNION ALL  -- whole words count twice as much as letters, and the descriptor's own name settles a close call
         SELECT ui, name, term,
-               inexact * (0.6 * medline._shared_words(wanted, term) + 0.3 * by_letters + 0.1 * medline._shared_words(wanted, name))
+               inexact * (0.6 * medline._shared_words(wanted, term) + 0.3 * by_letters + 0.1 * medline._shared_words(wanted, name)), local
         FROM alike WHERE by_letters >= 0.4
     )
-    SELECT * FROM (SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real FROM matched ORDER BY ui, score DESC, term) best
+    SELECT * FROM (SELECT DISTINCT ON (ui) ui COLLATE "default", name, term, score::real, local
+                   FROM matched ORDER BY ui, score DESC, local, term) best
     WHERE score >= 0.25 ORDER BY score DESC, ui LIMIT max_results;
 END $$;
-COMMENT ON FUNCTION medline.find_descriptors IS 'Descriptors by UI, name, entry term or a misspelling of one, best first.';
+COMMENT ON FUNCTION medline.find_descriptors IS 'Descriptors by UI, name, entry term, local name or a misspelling of one, best first.';
 
 CREATE OR REPLACE FUNCTION medline._descriptor_ui(ui_or_name text) RETURNS text
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$
 DECLARE
-    found_ui text := coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(btrim(ui_or_name))),
-        medline._descriptor_named(ui_or_name));
+    found_ui text := medline._descriptor_meant(ui_or_name);
 BEGIN
     IF found_ui IS NULL THEN
         RAISE 'no MeSH descriptor has the UI, name or entry term "%"%', ui_or_name,

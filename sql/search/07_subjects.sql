@@ -83,12 +83,13 @@ BEGIN
         END IF;
         RETURN medline._shown_as(medline._heading_clause(uis, NULL, major, suggested), written, CASE WHEN major THEN 'majr' ELSE 'mh' END);
     END IF;
-    IF written LIKE '%_/_%' AND medline._descriptor_named(written) IS NULL THEN
+    IF written LIKE '%_/_%' AND medline._descriptor_meant(written) IS NULL THEN
         subheading := btrim(split_part(written, '/', -1));
         heading := btrim(substring(written FROM '^(.*)/'));
     END IF;
     SELECT * INTO record FROM medline._mesh
-    WHERE ui = (SELECT coalesce((SELECT ui FROM medline.descriptor WHERE ui = upper(heading)), medline._descriptor_named(heading)));
+    WHERE ui = (SELECT medline._descriptor_meant(heading));
+    note := medline._local_name_note(heading);
     IF record.ui IS NULL THEN  -- PubMed takes Placebo for Placebos
         SELECT * INTO record FROM medline._mesh WHERE ui = (
             SELECT min(medline._descriptor_named(regexp_replace(heading, '\w+$', '') || form))

@@ -140,7 +140,7 @@ BEGIN
         CONTINUE WHEN written LIKE '%*%' OR n = 1 AND (medline._is_left_out(written) OR written !~ '[^0-9]');
         stems := medline._key(array_to_string(medline._words(written), ' '));
         CONTINUE WHEN NOT EXISTS (SELECT FROM medline._name WHERE key = stems AND kind IS NOT NULL);
-        ui := coalesce(medline._mesh_named(written, 'descriptor'), medline._mesh_named(written, 'concept'));
+        ui := coalesce(medline._mesh_named(written, 'descriptor'), medline._locally_named(written), medline._mesh_named(written, 'concept'));
         length := n;
         EXIT WHEN ui IS NOT NULL;
     END LOOP;
@@ -163,7 +163,7 @@ BEGIN
         FROM medline._identifiers(written, 'pmid')) THEN
         RETURN medline._identifiers_clause(written, 'pmid', place);
     ELSIF written ~ '^[^*/]+/[^*/]+$' AND medline._subheadings_named(split_part(written, '/', 2), false) IS NOT NULL
-            AND medline._descriptor_named(split_part(written, '/', 1)) IS NOT NULL THEN
+            AND medline._descriptor_meant(split_part(written, '/', 1)) IS NOT NULL THEN
         RETURN medline._any_of(medline._mesh_clause(written, false, true, suggested, place),
                                medline._words_clause(ARRAY[array_to_string(medline._query_words(written, place), ' ')], 'all'));
     END IF;
@@ -185,7 +185,9 @@ BEGIN
             clauses := clauses || medline._any_of(
                 author, medline._words_clause(ARRAY[array_to_string(medline._query_words(parts[1] || ' ' || parts[2], place), ' ')], 'all'));
         ELSIF name.ui IS NOT NULL THEN
-            clauses := clauses || medline._any_of(medline._subject_clause(name.ui, suggested), medline._name_clause(parts[:taken], suggested, place));
+            clauses := clauses || medline._noted(
+                medline._any_of(medline._subject_clause(name.ui, suggested), medline._name_clause(parts[:taken], suggested, place)),
+                medline._local_name_note(array_to_string(parts[:taken], ' ')));
         ELSIF medline.normalize_doi(parts[1]) IS NOT NULL OR parts[1] ~* '^pmc[0-9]+$' THEN
             clauses := clauses || medline._identifiers_clause(parts[1], 'pmid', place);
         ELSIF medline._is_left_out(parts[1]) THEN

@@ -118,8 +118,7 @@ RETURNS SETOF medline.found_document
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE ROWS 5000 SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     subject medline._mesh := (SELECT m FROM medline._mesh m WHERE ui = (SELECT coalesce(
-        (SELECT ui FROM medline.descriptor WHERE ui = upper(btrim(ui_or_name))),
-        medline._descriptor_named(ui_or_name), medline._concept_named(ui_or_name))));
+        medline._descriptor_meant(ui_or_name), medline._concept_named(ui_or_name))));
     uis text[];
     clause jsonb;
 BEGIN

@@ -5,6 +5,11 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN 1::bigint << (medline._key(word) & 63)::int;
 COMMENT ON FUNCTION medline._follower IS 'One of 64 bits for a word, to rule most words out as the next of a name.';
 
+CREATE OR REPLACE VIEW medline._local_names AS
+SELECT ui, array_agg(phrase ORDER BY phrase) AS local_names FROM medline._phrase_decision WHERE ui IS NOT NULL AND set_aside IS NULL GROUP BY ui;
+COMMENT ON VIEW medline._local_names IS 'The local names that are in use, by descriptor.';
+COMMENT ON COLUMN medline._local_names.local_names IS 'The names.';
+
 CREATE OR REPLACE PROCEDURE medline._index_names(uis text[])
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan SET work_mem = '256MB' AS $$
 DECLARE
@@ -13,13 +18,13 @@ BEGIN
     PERFORM medline._require('index of names');
     CALL medline._note_made('index of names');
     WITH record AS MATERIALIZED (
-        SELECT ui, kind, name, entry_terms, nullif(mapped_to, '{}') AS related
-        FROM medline._mesh WHERE ui IN (SELECT unnest(uis)) AND kind <> 'qualifier'
+        SELECT ui, kind, name, entry_terms || local_names AS other_names, nullif(mapped_to, '{}') AS related
+        FROM medline._mesh LEFT JOIN medline._local_names USING (ui) WHERE ui IN (SELECT unnest(uis)) AND kind <> 'qualifier'
     ), spelled AS MATERIALIZED (
         SELECT ui, kind, related, term = name AS preferred, medline._words(spelling) COLLATE "C" AS words,
                CASE WHEN spelling COLLATE "C" ~ '^[A-Z]{2,6}$' THEN spelling END AS acronym,
                spelling COLLATE "C" ~ '^[A-Za-z][a-z]*$' AS is_word
-        FROM record, unnest(name || entry_terms) term, LATERAL (
+        FROM record, unnest(name || other_names) term, LATERAL (
             SELECT term UNION ALL
             SELECT concat_ws(' ', split_part(term, ', ', 3), split_part(term, ', ', 2), split_part(term, ', ', 1))
             WHERE kind = 'descriptor' AND term LIKE '%, %' AND term NOT LIKE '%, %, %, %') un_inverted (spelling)
@@ -63,7 +68,7 @@ BEGIN
     -- In a statement of its own: a hash index cannot grow while it is being read, and each look-up would walk a chain.
     INSERT INTO medline._name SELECT * FROM unnest(fresh);
 END $$;
-COMMENT ON PROCEDURE medline._index_names IS 'Makes the names of these MeSH records findable in texts.';
+COMMENT ON PROCEDURE medline._index_names IS 'Makes the names of these MeSH records, and their local names, findable in texts.';
 
 CREATE OR REPLACE PROCEDURE medline._forget_names(uis text[])
 LANGUAGE sql

@@ -49,7 +49,8 @@ DECLARE
                        FROM unnest(medline._words(wanted)) word WHERE word COLLATE "C" >= 'a');
 BEGIN
     RETURN QUERY
-    SELECT ui COLLATE "default", name FROM medline._spelling s JOIN medline._mesh USING (ui), unnest(name || entry_terms) term
+    SELECT ui COLLATE "default", name FROM medline._spelling s JOIN medline._mesh USING (ui)
+    LEFT JOIN medline._local_names USING (ui), unnest(name || entry_terms || local_names) term
     WHERE s.stubs @@ likely AND NOT retired AND term COLLATE "C" ~* ALL (starts) GROUP BY ui, name
     ORDER BY bool_or(lower(term COLLATE "C") = wanted) DESC, lower(name COLLATE "C") ^@ wanted DESC, min(length(term)), name LIMIT how_many;
     IF NOT FOUND THEN  -- it may be misspelt, or a UI

@@ -37,6 +37,7 @@ table(
     "The first and the last three letters of the words that name each descriptor. A misspelling mostly keeps one.",
     key("ui", Code, "Unique identifier in MeSH."),
     required("stubs", TSVECTOR, "Such as <ast and hma>."),
+    Index("_spelling_stubs", "stubs", postgresql_using="gin", postgresql_with={"fastupdate": "off"}),
 )
 
 table(

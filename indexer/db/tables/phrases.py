@@ -11,6 +11,7 @@ from sqlalchemy import (
     DateTime,
     Double,
     Identity,
+    Index,
     Integer,
     LargeBinary,
     SmallInteger,
@@ -24,15 +25,29 @@ from indexer.db.tables.citations import PMID
 part = partial(partitioned, "build")
 KEY = "Hash of the phrase."
 
+
+def _counts() -> list[Column[int]]:
+    return [
+        required("document_count", Integer, "Documents that contain it."),
+        required("occurrence_count", Integer, "Its occurrences."),
+        required("end_count", Integer, "Occurrences that end a segment."),
+        required("cooccurrence_count", Integer, "Documents that hold both its first word and the rest, anywhere."),
+    ]
+
+
 table(
     "_build",
     "Builds of the phrase statistics: the current one, the one before it, and any in progress.",
     Column("id", Integer, Identity(), primary_key=True, comment="Number of the build."),
     required("stop_words", ARRAY(Text), "Its stop list."),
     optional("gold", LargeBinary, "Its gold terms, compressed, for rebuilding. NULL if it used MeSH."),
-    required("scores_only", Boolean, "Whether it has only the counts and scores of the paper."),
+    required("scores_only", Boolean, "Whether it has only the counts and scores of Kim and Wilbur."),
     optional("documents", Integer, "N: how many citations had any text."),
     required("changes", Integer, "How many texts have been added, changed or removed since.", server_default="0"),
+    optional(
+        "latest_year", Integer, "The newest year of publication that at least one citation in a thousand reaches."
+    ),
+    optional("recent_share", Double, "Of the abstracts of the last fifteen years, the share from the last five."),
     optional("finished_at", DateTime(timezone=True), "When it became current."),
 )
 
@@ -48,13 +63,10 @@ part(
     required("s5", Double, "-log10 of the chance that its parts share so many documents."),
     required("s6", Double, "-log10 of the chance that its occurrences fall in so few documents."),
     required("id", Integer, "Its number within the build."),
-    required("document_count", Integer, "Documents that contain it."),
-    required("occurrence_count", Integer, "Its occurrences."),
-    required("end_count", Integer, "Occurrences that end a segment."),
-    required("cooccurrence_count", Integer, "Documents that hold both its first word and the rest, anywhere."),
+    *_counts(),
     optional("learned", REAL, "Probability that it is a term of the gold vocabulary."),
     required("words", SmallInteger, "Its number of words."),
-    required("plain", Boolean, "Whether it is free of stop words, as the paper's phrases are."),
+    required("plain", Boolean, "Whether it is free of stop words, as Kim and Wilbur's phrases are."),
     required("known", Boolean, "Whether the gold vocabulary has it, in this form or another."),
     required("usable", Boolean, "False for a fragment, a throw-away, and a phrase that the ranking finds unlikely."),
     required("phrase", Code, "The phrase, in lower case, with spaces for hyphens."),
@@ -65,7 +77,7 @@ part(
     "_ngram_change",
     "What has been added to the counts since the build.",
     required("key", BigInteger, KEY),
-    *(required(f"{name}_count", Integer, "The change.") for name in ("document", "occurrence", "end", "cooccurrence")),
+    *_counts(),
 )
 
 part(
@@ -73,6 +85,25 @@ part(
     "The candidate phrases of each citation.",
     required("pmid", BigInteger, PMID),
     required("ids", ARRAY(Integer), "Their numbers."),
+)
+
+part(
+    "_heading_share",
+    "How common each of NLM's headings is, by a sample of the indexed citations.",
+    required("ui", Code, "Unique identifier of the MeSH descriptor."),
+    required("share", REAL, "Share of the citations that have it."),
+)
+
+table(
+    "_phrase_decision",
+    "The phrases that a user has accepted as local names for descriptors, or has rejected.",
+    key("spelling", Code, "The phrase in lower-case ASCII, with US spellings and without punctuation."),
+    required("phrase", Text, "The phrase as the user wrote it."),
+    optional("ui", Code, "The descriptor that it names. NULL if it was rejected."),
+    optional("set_aside", Text, "Why a later edition of MeSH has put the name out of use. NULL while it is in use."),
+    required("decided_by", Text, "The database role that made the decision."),
+    required("decided_at", DateTime(timezone=True), "When it was made."),
+    Index("_phrase_decision_ui", "ui"),
 )
 
 table(

@@ -19,7 +19,8 @@ MANIFEST, NETWORKS = "model.json", "networks.msgpack"
 MODEL_TABLES = (
     "_example", "_document_vector", "_term", "_label", "_word", "_journal", "_publication_type", "_learned", "_held_out",
 )  # fmt: skip
-MESH_TABLES = "_mesh", "_name", "_name_set", "_spelling"
+NAME_TABLES = "_name", "_name_set", "_spelling"
+MESH_TABLES = "_mesh", *NAME_TABLES
 CREDIT = (
     "Learned from MEDLINE and MeSH, courtesy of the U.S. National Library of Medicine, which does not endorse it. "
     "It does not reflect NLM's later changes."

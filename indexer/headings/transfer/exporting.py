@@ -96,6 +96,8 @@ def _read(connection: Connection, model: int, name: str, names: list[str]) -> It
         query += sql.SQL(" WHERE model_id = {}").format(model)
     if name == "_document_vector":
         query += sql.SQL(" AND shard = 0")  # the pool; the other citations stay behind
+    if name in archive.NAME_TABLES:  # local names stay here, so the importer indexes their descriptors itself
+        query += sql.SQL(" WHERE ui IS NULL OR ui NOT IN (SELECT ui FROM medline._local_names)")
     with connection.cursor("export", binary=True) as cursor:
         cursor.execute(query)
         while rows := cursor.fetchmany(_ROWS):

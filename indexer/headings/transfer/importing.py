@@ -117,4 +117,6 @@ def _copy_mesh(connection: Connection, source: _Source) -> None:
             with archive.naming_damage(source.path):
                 Copier(connection, table, list(content), packed=["stubs"]).write(zip(*content.values(), strict=True))
     recipes.note_made(connection, Part.NAMES)
+    left_out = "SELECT ui FROM medline.descriptor EXCEPT SELECT ui FROM medline._spelling"
+    connection.execute("CALL medline._index_names(%s)", [scalar(connection, f"SELECT ARRAY({left_out})")])
     connection.execute("CALL medline._refresh_statistics()")
