@@ -11,13 +11,14 @@ from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES
 from indexer.phrases.forms import FOLDS, Forms, fold_of, numbered
 from indexer.phrases.measure import Measured
 from indexer.phrases.statistics import Floats
-from indexer.phrases.topics import Topics
+from indexer.phrases.topics import Topics, highest
 
 Features = NDArray[np.float32]
 _WHOLE, _START, _END, _INSIDE = _PLACES = range(4)
 _LONGEST_RUN = 3  # words of a gold term that are looked up together
 _ENDINGS = 2, 3, 5  # letters
 _S2_S5_S6 = [1, 4, 5]  # s1 and s3 are among the traits, and s4 would show a phrase its own label
+_COMPARED_MEASURES = 2  # the first of Topics.agreement
 _PRIOR_TERMS, _PRIOR_CANDIDATES = 0.1, 4  # draw the rate of a rare word towards the usual one
 
 
@@ -41,10 +42,12 @@ class FromCorpus:
         counts = np.column_stack([self._df, occurrences / self._df, *extensions(measured, own[measured.plain])])
         self._traits = np.hstack([counts, shares], dtype=np.float32)
         self._main_traits = self._traits[:, : counts.shape[1] + contexts.NAMES.index("capitalised")]
-        words, self._word_of_unit = measured.vocabulary
-        self._spelling = np.array([(len(word), word.isdigit(), word.isalpha()) for word in words], np.float32)
-        of_phrase = scores[:, _S2_S5_S6], _among_forms(measured, forms), topics.agreement(forms.term)[forms.term[own]]
-        self._of_phrase = np.hstack(of_phrase, dtype=np.float32)
+        self._of_phrase = np.stack([
+            *scores[:, _S2_S5_S6].T,
+            *_among_forms(measured, forms),
+            *_from_spelling(measured, forms),
+            *_from_headings(measured, forms, topics),
+        ], axis=1, dtype=np.float32)  # fmt: skip
 
     def features(self, rows: NDArray[np.intp]) -> Features:
         own, documents, df = self._measured.candidates[rows], self._measured.documents, self._df
@@ -61,11 +64,10 @@ class FromCorpus:
             normalised_pmi(first, rest),
             normalised_pmi(front, last),
             self._measured.words[rows].astype(np.float32),
-            *(self._spelling[self._word_of_unit[word]] for word in (first, last)),
         ])  # fmt: skip
 
 
-def _among_forms(measured: Measured, forms: Forms) -> Floats:
+def _among_forms(measured: Measured, forms: Forms) -> list[NDArray[Any]]:
     """How a candidate and its words stand among their other forms, and how freely those words combine."""
     term, own, parts = forms.term, measured.candidates, measured.units.parts
     df = measured.counts[:, DOCUMENTS].clip(1)
@@ -74,9 +76,35 @@ def _among_forms(measured: Measured, forms: Forms) -> Floats:
     pairs = own[measured.plain & (measured.words == 2)]
     partners = [np.bincount(part[pairs], minlength=len(df)) / df for part in (parts.first, parts.last)]
     of_words = [column[part[own]] for column in (*partners, df / pooled) for part in (parts.first, parts.last)]
-    return np.column_stack(
-        [np.bincount(term)[term[own]], pooled[own], (df / pooled)[own], (in_titles / pooled)[own], *of_words]
-    )
+    return [np.bincount(term)[term[own]], pooled[own], (df / pooled)[own], (in_titles / pooled)[own], *of_words]
+
+
+def _from_spelling(measured: Measured, forms: Forms) -> Iterator[NDArray[Any]]:
+    """Vocabularies mostly keep to one spelling, and to ASCII."""
+    own, parts = measured.candidates, measured.units.parts
+    words, word_of_unit = measured.vocabulary
+    first, second, last = (word_of_unit[unit] for unit in (parts.first[own], parts.first[parts.rest[own]], parts.last[own]))
+    for measure in len, str.isdigit, str.isalpha:
+        of_word = np.fromiter(map(measure, words), np.float32)
+        yield from (of_word[first], of_word[last])
+    unusual = np.array([word in forms.british_words or not word.isascii() for word in words], bool)
+    yield unusual[first] | unusual[second] | unusual[last]
+
+
+def _from_headings(measured: Measured, forms: Forms, topics: Topics) -> Iterator[NDArray[Any]]:
+    """How well the headings of a candidate's citations agree: as such, and beside those of phrases like it."""
+    own, parts, units = measured.candidates, measured.units.parts, len(forms.term)
+    term, rest, front = forms.term[own], parts.rest[own], parts.front[own]
+    measures = topics.agreement().T
+    for measure in measures:
+        yield from (measure[own], highest(term, measure[own], units)[term])
+    for measure in measures[:_COMPARED_MEASURES]:
+        value = measure[own]
+        yield value - np.maximum(highest(rest, value, units), highest(front, value, units))[own]  # longer phrases
+        yield value - np.maximum(measure[rest], measure[front])  # shorter ones
+        for word in parts.first[own], parts.last[own]:  # those that begin or end alike
+            yield (np.bincount(word, value)[word] - value) / np.bincount(word)[word]
+            yield value - highest(word, value, units)[word]
 
 
 class FromGold:

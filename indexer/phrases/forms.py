@@ -23,12 +23,19 @@ class Forms(NamedTuple):
     term: NDArray[np.intp]  # of each unit
     fold: NDArray[np.intp]  # of each unit; were a term's forms in several folds, each would give the others away
     gold_stems: set[str]
+    british_words: set[str]
 
     @classmethod
     def of(cls, database: Database, units: Sequence[str], gold: Collection[str]) -> Forms:
-        stems = _stemmed(database, [*units, *gold])
-        numbers, term = numbered(stems[: len(units)])
-        return cls(numbers, term, np.fromiter(map(fold_of, numbers), np.intp)[term], set(stems[len(units) :]))
+        vocabulary = [word for word in set(" ".join([*units, *gold]).split()) if len(word) <= LONGEST]
+        [[stems, respelled]] = database.rows(
+            "SELECT medline._stem_of_each_line(%s), medline._us_spelled(%s)",
+            ["\n".join(vocabulary), " ".join(vocabulary) + " "],
+        )
+        stem = {word: found for word, found in zip(vocabulary, stems.split("."), strict=False) if found and word not in LINKS}
+        numbers, term = numbered(_stemmed(units, stem))
+        folds = np.fromiter(map(fold_of, numbers), np.intp)
+        return cls(numbers, term, folds[term], set(_stemmed(gold, stem)), set(vocabulary) - set(respelled.split()))
 
     def in_gold(self) -> NDArray[np.bool_]:
         """For each unit, whether the gold list has it in some form."""
@@ -45,11 +52,6 @@ def numbered(names: Iterable[str]) -> tuple[dict[str, int], NDArray[np.intp]]:
     return numbers, np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
 
 
-def _stemmed(database: Database, phrases: Sequence[str]) -> list[str]:
-    vocabulary = list(set(" ".join(phrases).split()))
-    lines = "\n".join(word if len(word) <= LONGEST else "" for word in vocabulary)
-    [[stems]] = database.rows("SELECT medline._stem_of_each_line(%s)", [lines])
-    stem = {word: found or word for word, found in zip(vocabulary, stems.split("."), strict=False)}
-    stem |= {link: link for link in LINKS}
+def _stemmed(phrases: Iterable[str], stem: dict[str, str]) -> list[str]:
     turned = (_OF.sub(r"\2 \1", phrase) if " of " in phrase else phrase for phrase in phrases)
-    return [" ".join(map(stem.__getitem__, phrase.split())) for phrase in turned]
+    return [" ".join([stem.get(word, word) for word in phrase.split()]) for phrase in turned]

@@ -9,16 +9,18 @@ from indexer.phrases.features import Features, FromCorpus, FromGold
 from indexer.phrases.forms import FOLDS
 from indexer.phrases.statistics import Floats
 
+Flags = NDArray[np.bool_]
 _MOST_NEGATIVES = 36_000
 _BATCH = 50_000  # candidates whose features are held at a time
-_ROUNDS = 200
+_ROUNDS = 280
 _TREES = {
     "objective": "binary",
-    "learning_rate": 0.1,
+    "learning_rate": 0.08,
     "extra_trees": True,  # random cuts, since many terms are missing from any gold list and so are taught wrongly
     "feature_fraction": 0.15,
-    "lambda_l2": 10,
-    "max_bin": 31,
+    "lambda_l2": 40,
+    "min_data_in_leaf": 40,
+    "max_bin": 63,
     "bin_construct_sample_cnt": 3000,
     "force_col_wise": True,
     "deterministic": True,
@@ -29,7 +31,7 @@ _TREES = {
 _PREDICTION = {"pred_early_stop": True, "pred_early_stop_freq": 10, "pred_early_stop_margin": 8, "num_threads": 1}
 
 
-def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: NDArray[np.bool_], taught: NDArray[np.bool_]) -> Floats:
+def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: Flags, known: Flags, taught: Flags) -> Floats:
     """A score for each candidate. Only those that are `taught` serve as examples."""
     try:
         import lightgbm
@@ -38,7 +40,8 @@ def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: NDArray[np.bool_], 
 
     # The chance follows the number of candidates alone, so that one label cannot change which others are drawn.
     chance = min(1, _MOST_NEGATIVES / len(labels))
-    drawn = taught & (labels | (np.random.default_rng(0).random(len(labels)) < chance))
+    # A form that the list passes over, though it has the term, is the only sure negative; all of those are drawn.
+    drawn = taught & (known | (np.random.default_rng(0).random(len(labels)) < chance))
     examples = [np.flatnonzero(drawn & (gold.folds == fold)) for fold in range(FOLDS)]
     from_corpus = [corpus.features(rows) for rows in examples]
     log_odds = np.zeros(len(labels))

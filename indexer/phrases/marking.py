@@ -117,9 +117,10 @@ def _mark_batch(database: Database, segmenter: Segmenter, texts: list[str]) -> l
     words, runs = _placed(segmented.words, texts, cleaned), segmented.runs
     us_keys = segmenter.runs(_us_spelled(database, segmented)).keys
     wanted = np.concatenate([runs.keys[runs.lasts > runs.firsts], us_keys[us_keys != runs.keys]])
+    merit = "composite" if segmenter.paper else "score + known::int"  # any form of a known term comes first
     with database.connection() as connection:
         kept = connection.execute(
-            f"""SELECT key, phrase, {"composite" if segmenter.paper else "score"} FROM medline._ranked_phrase
+            f"""SELECT key, phrase, {merit} FROM medline._ranked_phrase
                 WHERE {"kept" if segmenter.paper else "listed"} AND key = ANY(%s::bigint[]) ORDER BY key""",
             [array_of(np.unique(wanted).tolist())],
             prepare=False,

@@ -41,12 +41,11 @@ class Ranked(NamedTuple):
 def rank(measured: Measured, six: Floats, gold: Gold, forms: Forms, topics: Topics) -> Ranked:
     labels = np.array([phrase in gold.terms or phrase in gold.concepts for phrase in measured.phrases], bool)
     known = labels | forms.in_gold()[measured.candidates]
-    # Another form of a term teaches neither way. Nor does a phrase with a stop word, which many lists leave out.
-    taught = measured.plain & (labels | ~known)
+    taught = measured.plain  # a phrase with a stop word teaches neither way, since many lists leave those out
     scores, sound = None, ~_throw_aways(measured) & ~_fragments(measured)
     if min(labels[taught].sum(), (~labels[taught]).sum()) >= FEWEST_TERMS:
         from_corpus, from_gold = FromCorpus(measured, six, forms, topics), FromGold(measured, forms, labels, taught)
-        scores = learning.cross_fitted(from_corpus, from_gold, labels, taught)
+        scores = learning.cross_fitted(from_corpus, from_gold, labels, known, taught)
         sound &= scores >= scores[measured.plain].mean()
     return Ranked(scores, known, known | sound, _commonest_forms(measured, forms))
 

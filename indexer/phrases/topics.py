@@ -14,7 +14,7 @@ from indexer.phrases.forms import numbered
 from indexer.phrases.snapshot import Snapshot
 
 SAMPLE = 200_000  # citations; it bounds memory
-_BLOCK = 20_000  # terms whose headings are counted at a time
+_BLOCK = 20_000  # units whose headings are counted at a time
 
 
 class Topics(NamedTuple):
@@ -40,29 +40,24 @@ class Topics(NamedTuple):
         """For each descriptor, the share of the citations that have it."""
         return self.headings.sum(axis=0) / max(self.headings.shape[0], 1)
 
-    def agreement(self, terms: NDArray[np.intp]) -> NDArray[np.float32]:
-        """Five measures for each term, given the term of each unit. They are 0 if its citations share no heading."""
-        count, citations = terms.max() + 1, self.headings.shape[0]
-        users = sparse.csr_array(
-            (self.phrases.data, terms[self.phrases.indices], self.phrases.indptr), (citations, count)
-        )
-        users = users.T.tocsr()
-        users.sum_duplicates()
-        shared = sparse.vstack([self._shared(users[at : at + _BLOCK]) for at in range(0, count, _BLOCK)], format="coo")
+    def agreement(self) -> NDArray[np.float32]:
+        """Five measures for each unit. They are 0 if its citations share no heading."""
+        users = self.phrases.T.tocsr()
+        count, citations = users.shape
+        shared = sparse.vstack([self._shared(users[at : at + _BLOCK]) for at in range(0, count, _BLOCK)]).tocoo()
 
-        # A value for each term and each heading that two of its citations have.
-        term, heading, both = shared.row, shared.col, shared.data
-        with_term, with_heading = np.diff(users.indptr).astype(np.float32)[term], self.headings.sum(axis=0)[heading]
+        # A value for each phrase and each heading that two of its citations have.
+        phrase, heading, both = shared.row, shared.col, shared.data
+        with_phrase, with_heading = np.diff(users.indptr).astype(np.float32)[phrase], self.headings.sum(axis=0)[heading]
         rarity = np.log(citations / with_heading)
-        cosine = (both - 1) / np.sqrt(with_term * with_heading)  # less one, so that two citations prove little
-        likelihood = (both - 1) / with_term * rarity
-        pairs_alike = both * (both - 1) / (with_term * (with_term - 1)) * rarity
+        cosine = (both - 1) / np.sqrt(with_phrase * with_heading)  # less one, so that two citations prove little
+        pairs_alike = both * (both - 1) / (with_phrase * (with_phrase - 1)) * rarity
         return np.column_stack([
-            _highest(term, likelihood, count),
-            _highest(term, cosine, count),
-            _highest(term, both / (with_heading + 1), count),
-            _highest(term, cosine / _highest(heading, cosine, len(self.uis))[heading], count),
-            np.bincount(term, pairs_alike, count).astype(np.float32),
+            highest(phrase, cosine, count),
+            highest(phrase, (both - 1) / with_phrase * rarity, count),
+            highest(phrase, cosine / highest(heading, cosine, len(self.uis))[heading], count),
+            highest(phrase, both / (with_heading + 1), count),
+            np.bincount(phrase, pairs_alike, count).astype(np.float32),
         ])  # fmt: skip
 
     def _shared(self, users: sparse.csr_array) -> sparse.csr_array:
@@ -72,7 +67,8 @@ class Topics(NamedTuple):
         return counts.copy()  # which frees the room of what was eliminated
 
 
-def _highest(groups: NDArray[np.integer], values: NDArray[np.floating], count: int) -> NDArray[np.float32]:
-    highest = np.zeros(count, np.float32)
-    np.maximum.at(highest, groups, values.astype(np.float32))
-    return highest
+def highest(groups: NDArray[np.integer], values: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """The highest value in each of so many groups, or 0."""
+    found = np.zeros(count, np.float32)
+    np.maximum.at(found, groups, values)
+    return found
