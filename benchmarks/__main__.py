@@ -16,6 +16,7 @@ PARTS = [
     "service",
     "training",
     "phrases",
+    "new_phrases",
     "loading",
     "text",
     "transfer",

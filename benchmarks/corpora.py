@@ -77,6 +77,10 @@ def _trained(data: Path) -> Commands:
     yield "Train", ["train"]
 
 
+def _citations(data: Path) -> Commands:
+    yield "Load", ["load", "--no-update", *training_files(data), data / "medline/dev.xml.gz"]
+
+
 def _real(data: Path) -> Commands:
     yield "Load", ["load", "--no-update", *sorted(data.glob("medline/*.gz")), *nlm_files()]
 
@@ -91,11 +95,12 @@ def _generated(files: int, data: Path) -> Commands:
 
 MESH = Corpus("shared_mesh", None, _mesh)
 TRAINED = Corpus("shared_trained", MESH, _trained)  # the training citations, and their model
+CITATIONS = Corpus("shared_citations", None, _citations)  # those of `train` and `dev`, without MeSH
 REAL = Corpus("shared_real", MESH, _real)  # every real citation
 SMALL = Corpus("shared_small", MESH, partial(_generated, SMALL_FILES))
 LARGE = Corpus("shared_large", MESH, partial(_generated, LARGE_FILES))
 
 
 def drop_all() -> None:
-    for corpus in MESH, TRAINED, REAL, SMALL, LARGE:
+    for corpus in MESH, TRAINED, CITATIONS, REAL, SMALL, LARGE:
         harness.drop_database(corpus.name)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from indexer import Index
 from indexer.phrases.segments import normalise
 
+DESCRIPTORS = "mesh/desc2024.xml.gz"
 LEAVES_HIDDEN, ENTRY_TERMS_HIDDEN = 6, 2  # one in so many
 # Terms with the same stems in any order are hidden together, or a plural or an inversion would give the answer away.
 TERMS = """
@@ -21,7 +22,17 @@ class Case(NamedTuple):
     for_fitting: bool  # half of the descriptors are, and the others are for testing
 
 
-def hide(index: Index) -> list[Case]:
+def cases(index: Index) -> list[Case]:
+    """Hides a part of the loaded MeSH, and builds the phrases. Returns the hidden terms that occur, each in one form."""
+    hidden = _hide(index)
+    index.sql("VACUUM ANALYZE")
+    index.phrases.build()
+    commonest = dict(index.sql("SELECT phrase, coalesce(variant_of, phrase) FROM medline.phrase_score WHERE NOT known"))
+    by_form = {commonest[case.phrase]: case for case in hidden if case.phrase in commonest}
+    return [case._replace(phrase=phrase) for phrase, case in by_form.items()]
+
+
+def _hide(index: Index) -> list[Case]:
     """A hidden descriptor's citations go to its parent, as they did before NLM added it."""
     owner = {number: ui for ui, number in index.sql("TABLE medline.descriptor_tree")}
     parents, ancestors = defaultdict(set), defaultdict(set)
@@ -43,7 +54,9 @@ def hide(index: Index) -> list[Case]:
     changed = sorted({ui for ui, _ in hidden})
     with index.database.transaction() as connection:
         cursor = connection.cursor()
-        cursor.executemany("UPDATE medline._mesh SET entry_terms = %s WHERE ui = %s", [(kept[ui], ui) for ui in changed])
+        cursor.executemany(
+            "UPDATE medline._mesh SET entry_terms = %s WHERE ui = %s", [(kept[ui], ui) for ui in changed]
+        )
         cursor.executemany(
             """WITH old AS (DELETE FROM medline._heading WHERE ui = %s RETURNING *)
                INSERT INTO medline._heading (pmid, major, descriptor_major, ui)
@@ -59,12 +72,6 @@ def hide(index: Index) -> list[Case]:
         Case(phrase, *(("new concept", ancestors[ui]) if ui in gone else ("other name", {ui})), _drawn("fit", ui, 2))
         for phrase, (ui, _) in zip(phrases, hidden, strict=True)
     ]
-
-
-def occurring(index: Index, cases: list[Case]) -> list[Case]:
-    """Those that are new to the current build, one form of each term."""
-    forms = dict(index.sql("SELECT phrase, coalesce(variant_of, phrase) FROM medline.phrase_score WHERE NOT known"))
-    return list({forms[case.phrase]: case._replace(phrase=forms[case.phrase]) for case in cases if case.phrase in forms}.values())
 
 
 def upright(term: str) -> str:

@@ -1,17 +1,18 @@
 """Counting and ranking phrases, against gensim's Phrases."""
 
 import csv
-import gzip
 import io
 import zlib
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from statistics import median
 
-from benchmarks.harness import WORK, Figure, fresh_database, indexer, peer_environment, python, seconds, timed
+from benchmarks import corpora
+from benchmarks.datasets import unzipped
+from benchmarks.harness import WORK, Figure, Run, in_turn, indexer, peer_environment, python, seconds, timed
 from indexer import Index
 
+MARKED = 20_000  # abstracts
 PEER = r"""
 import re, sys
 from gensim.models.phrases import Phrases
@@ -31,36 +32,40 @@ Phrases(pairs[segments], min_count=3)
 
 def run(data: Path) -> Iterator[Figure]:
     lists = data / "phrases"
-    known, unseen = (
-        set(gzip.decompress((lists / f"mesh-{half}.txt.gz").read_bytes()).decode().splitlines())
-        for half in ("known", "unseen")
+    known, unseen, fixed = (
+        set(unzipped(lists / f"{name}.txt.gz").splitlines()) for name in ("mesh-known", "mesh-unseen", "candidates")
     )
-    fixed = set(gzip.decompress((lists / "candidates.txt.gz").read_bytes()).decode().splitlines())
-    build = "phrases", "build", "--stop-words", lists / "ncbi-stop-words.txt", "--gold", lists / "mesh-known.txt.gz"
-    url = fresh_database("citations")
-    indexer(url, "load", "--no-update", data / "medline")
-    with Index(url) as index:
+    stop_words = lists / "ncbi-stop-words.txt"
+    with Index(corpora.CITATIONS.url(data)) as index:
         texts = [text for (text,) in index.sql("SELECT concat_ws(E'\\n', title, abstract) FROM medline.document")]
     (WORK / "texts.txt").write_text("\n".join(texts))
-
-    ours = [indexer(url := fresh_database("phrases", "citations"), *build, "--scores-only").seconds for _ in range(3)]
     gensim = peer_environment(WORK / "gensim", "gensim==4.4.0")
-    peer = [
-        python("-c", PEER, WORK / "texts.txt", lists / "ncbi-stop-words.txt", program=gensim).seconds for _ in range(3)
-    ]
-    yield seconds("Counts and the six scores, stored", median(ours), "gensim", median(peer))
-    indexer(url, *build, "--gold", lists / "mesh-unseen.txt.gz", "--scores-only")
-    yield Figure("The paper's composite on all MeSH: pairs, triples", _precision(url, "paper", fixed, known | unseen))
-    whole = indexer(url := fresh_database("phrases", "citations"), *build)
-    yield Figure("A whole build, with learning; peak memory", f"{whole.seconds:.1f} s; {whole.megabytes:,} MB")
+
+    def build(*options: str | Path) -> tuple[str, Run]:
+        url = corpora.CITATIONS.copy(data)
+        gold = lists / "mesh-known.txt.gz"
+        return url, indexer(url, "phrases", "build", "--stop-words", stop_words, "--gold", gold, *options)
+
+    url, _ = build("--gold", lists / "mesh-unseen.txt.gz", "--scores-only")
+    on_all_mesh = _precision(url, "paper", fixed, known | unseen)
+    ours, peer = in_turn(
+        lambda: build()[1].seconds, lambda: python("-c", PEER, WORK / "texts.txt", stop_words, program=gensim).seconds
+    )
+    yield seconds("The default build: counting, learning and storing", ours, "gensim", peer)
+    url, whole = build()
+    yield Figure("Its peak memory", f"{whole.megabytes:,} MB")
     yield Figure(
         "Discovery: pairs, triples",
         _precision(url, "ranked", fixed - known, unseen),
-        f"the paper: {_precision(url, 'paper', fixed - known, unseen)}",
+        f"Kim and Wilbur: {_precision(url, 'paper', fixed - known, unseen)}",
     )
     with Index(url) as index:
-        taken = timed(lambda: [marked.html() for marked in index.phrases.mark(texts[:20_000])])
-    yield Figure("Mark as HTML: abstracts a second", f"{20_000 / taken:,.0f}")
+        taken = timed(lambda: [marked.html() for marked in index.phrases.mark(texts[:MARKED])])
+        index.sql("TRUNCATE medline._heading")
+        index.phrases.build([lists / "mesh-known.txt.gz"], stop_words)
+    yield Figure("Discovery if no citation has headings", _precision(url, "ranked", fixed - known, unseen))
+    yield Figure("Kim and Wilbur's composite on all MeSH: pairs, triples", on_all_mesh)
+    yield Figure("Mark as HTML: abstracts a second", f"{MARKED / taken:,.0f}")
 
 
 def _precision(url: str, method: str, candidates: set[str], wanted: set[str]) -> str:

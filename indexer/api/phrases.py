@@ -115,7 +115,9 @@ class Phrases:
 
     def undo(self, phrase: str) -> None:
         """Take back the decision on a phrase."""
-        if not self._database.rows("SELECT FROM medline._phrase_decision WHERE spelling = medline._us_text(%s)", [phrase]):
+        if not self._database.rows(
+            "SELECT FROM medline._phrase_decision WHERE spelling = medline._us_text(%s)", [phrase]
+        ):
             raise InputError(f"there is no decision on {phrase!r}; `indexer phrases decisions` lists them")
         self._database.rows("CALL medline.decide_phrase(%s, NULL, NULL)", [phrase])
 
@@ -140,7 +142,9 @@ class Phrases:
 
     def skos(self, heading: str | None = None, search: str | None = None, limit: int | None = 200) -> str:
         """All local names and the best new phrases, in Turtle."""
-        local_names = self._database.rows("SELECT phrase, ui FROM medline.local_name WHERE set_aside IS NULL ORDER BY 1")
+        local_names = self._database.rows(
+            "SELECT phrase, ui FROM medline.local_name WHERE set_aside IS NULL ORDER BY 1"
+        )
         return "".join(skos.turtle(local_names, self.new(heading, search, limit) if limit != 0 else ()))
 
     def mark(self, texts: Iterable[str], method: Method | str = Method.RANKED) -> Iterator[Marked]:

@@ -29,7 +29,9 @@ GoldFiles = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Terms, a line each, or UMLS's MRCONSO.RRF, in place of MeSH. Repeatable."),
 ]
-Ranking = Annotated[Method, typer.Option(case_sensitive=False, help="The learned score, or Kim and Wilbur's composite.")]
+Ranking = Annotated[
+    Method, typer.Option(case_sensitive=False, help="The learned score, or Kim and Wilbur's composite.")
+]
 Limit = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Most rows.")]
 _LISTED = "phrase", "score", "documents"
 _NEW_IN_A_TABLE = *_LISTED, "acronym", "first_year", "trend", "relation", "descriptor", "confidence"

@@ -83,7 +83,9 @@ def _from_spelling(measured: Measured, forms: Forms) -> Iterator[NDArray[Any]]:
     """Vocabularies mostly keep to one spelling, and to ASCII."""
     own, parts = measured.candidates, measured.units.parts
     words, word_of_unit = measured.vocabulary
-    first, second, last = (word_of_unit[unit] for unit in (parts.first[own], parts.first[parts.rest[own]], parts.last[own]))
+    first, second, last = (
+        word_of_unit[unit] for unit in (parts.first[own], parts.first[parts.rest[own]], parts.last[own])
+    )
     for measure in len, str.isdigit, str.isalpha:
         of_word = np.fromiter(map(measure, words), np.float32)
         yield from (of_word[first], of_word[last])

@@ -32,7 +32,11 @@ class Forms(NamedTuple):
             "SELECT medline._stem_of_each_line(%s), medline._us_spelled(%s)",
             ["\n".join(vocabulary), " ".join(vocabulary) + " "],
         )
-        stem = {word: found for word, found in zip(vocabulary, stems.split("."), strict=False) if found and word not in LINKS}
+        stem = {
+            word: found
+            for word, found in zip(vocabulary, stems.split("."), strict=False)
+            if found and word not in LINKS
+        }
         numbers, term = numbered(_stemmed(units, stem))
         folds = np.fromiter(map(fold_of, numbers), np.intp)
         return cls(numbers, term, folds[term], set(_stemmed(gold, stem)), set(vocabulary) - set(respelled.split()))

@@ -16,9 +16,9 @@ from indexer.phrases.topics import Topics
 
 FEWEST_TERMS = 50  # among the candidates, to learn from
 # Shares of a phrase's occurrences that show it to be a fragment.
-_MOSTLY_TIED = 0.8  # by a hyphen or another mark, to the word beside it
-_MOSTLY_INSIDE = 0.75  # one and the same longer phrase
-_SELDOM_FREE = 0.08  # at the start of a segment, or at its end
+_MOSTLY_TIED = 0.7  # by a hyphen or another mark, to the word beside it
+_MOSTLY_INSIDE = 0.75  # one and the same longer phrase, or any that goes on with "of"
+_SELDOM_FREE = 0.1  # at the start of a segment, or at its end
 _NUMBERS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
     eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million"""
 # Words that report on a study, or compare, and name nothing.
@@ -75,6 +75,7 @@ def _fragments(measured: Measured) -> NDArray[np.bool_]:
     return (
         (np.maximum(share("tied left"), share("tied right")) > _MOSTLY_TIED)
         | (np.maximum(left[own], right[own]) > _MOSTLY_INSIDE)
+        | (share("before of") > _MOSTLY_INSIDE)
         | (np.minimum(share("begins"), share("ends")) < _SELDOM_FREE)
     )
 

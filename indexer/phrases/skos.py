@@ -27,7 +27,9 @@ def turtle(local_names: Iterable[tuple[str, str]], new: Iterable[Described]) -> 
     yield _START
     for phrase, ui in local_names:
         # A local name may be narrower than its descriptor, as many of NLM's entry terms are, so it is no exactMatch.
-        yield _concept(phrase, [f"skos:closeMatch mesh:{ui}", f"skos:editorialNote {_text('Accepted as a local name.')}"])
+        yield _concept(
+            phrase, [f"skos:closeMatch mesh:{ui}", f"skos:editorialNote {_text('Accepted as a local name.')}"]
+        )
     for described in new:
         yield _concept(described.phrase, _statements(described))
 

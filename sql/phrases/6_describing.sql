@@ -33,10 +33,14 @@ END $$;
 COMMENT ON FUNCTION medline._usage IS 'The acronym that these citations most often define for a phrase, and a sentence of theirs that uses it.';
 
 CREATE OR REPLACE FUNCTION medline._abbreviates(acronym text, phrase text) RETURNS boolean
-LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
--- In "acute kidney injury (AKI)", the acronym does not belong to "kidney injury".
-RETURN acronym <> lower(acronym) AND phrase LIKE
-    array_to_string(string_to_array(array_to_string(medline._tokens(regexp_replace(acronym, 's$', '')), ''), NULL), '%') || '%';
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+DECLARE
+    letters text[] := string_to_array(array_to_string(medline._tokens(regexp_replace(acronym, 's$', '')), ''), NULL);
+BEGIN
+    RETURN acronym <> lower(acronym) AND phrase LIKE array_to_string(letters, '%') || '%'
+        -- In "extracellular electron transfer (EET)", the acronym does not belong to "electron transfer".
+        AND array_to_string(letters[2:], '') <> regexp_replace(phrase, '(\w)\w* ?', '\1', 'g');
+END $$;
 COMMENT ON FUNCTION medline._abbreviates IS 'Whether an acronym starts as a phrase in lower case does, and its letters follow in the phrase in order.';
 
 CREATE OR REPLACE FUNCTION medline._trend(recent bigint, earlier bigint, recent_share float8) RETURNS text
@@ -80,6 +84,8 @@ COMMENT ON FUNCTION medline._users_of IS 'Looks at the citations that use any fo
 CREATE OR REPLACE FUNCTION medline.describe_phrase(phrase text) RETURNS SETOF medline.described_phrase
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
+    prior_odds CONSTANT float8 := 2.6;  -- the weights were fitted on so many other names for each new concept, which this undoes
+    least_odds CONSTANT float8 := 0.3;  -- a phrase that no descriptor fits is new, whichever is nearest
     build medline._build := (SELECT b FROM medline._build b WHERE id = (SELECT medline._phrase_build(false)));
     candidate medline._ngram := medline._candidate_phrase(build.id, phrase);
     users medline._phrase_users;
@@ -94,9 +100,11 @@ BEGIN
         SELECT own, CASE WHEN medline._locally_named(candidate.phrase) IS NULL THEN 'MeSH name' ELSE 'local name' END, 1
         INTO d.ui, d.relation, d.confidence;
     ELSE
-        SELECT ui, relation, confidence INTO d.ui, d.relation, d.confidence
-        FROM medline._nearness(build.id, candidate.phrase, users.acronym, users.sample, users.corpus_share), medline._relation(evidence)
-        ORDER BY confidence DESC, ui LIMIT 1;
+        SELECT ui, CASE WHEN other_name >= greatest(prior_odds * new_concept, least_odds) THEN 'other name' ELSE 'new concept' END, odds / (1 + odds)
+        INTO d.ui, d.relation, d.confidence
+        FROM (SELECT *, other_name + new_concept AS odds
+              FROM medline._nearness(build.id, candidate.phrase, users.acronym, users.sample, users.corpus_share)) near
+        ORDER BY odds DESC, ui LIMIT 1;
     END IF;
     RETURN QUERY
     SELECT candidate.phrase COLLATE "default", coalesce(candidate.learned, percentile), candidate.document_count, coalesce(d.examples, '{}'),
