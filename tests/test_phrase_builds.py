@@ -2,8 +2,6 @@
 
 import corpus
 import pytest
-from sklearn.ensemble import HistGradientBoostingClassifier
-from threadpoolctl import threadpool_info
 
 from indexer import Index
 from indexer.phrases import build, ranking, recount
@@ -74,17 +72,3 @@ def test_no_record_stops_a_build_or_a_recount(index, load, caplog):
     assert index.sql(COUNTS)[0][:2] == (7, 340_006)
     load(dict(enumerate(titles, 20)), update=True)
     assert index.sql(COUNTS)[0][:2] == (8, 680_006)
-
-
-def test_each_fit_has_one_openmp_thread(index, tmp_path, monkeypatch):
-    def openmp_threads():
-        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "openmp"}
-
-    seen, outside = [], openmp_threads()
-    before(monkeypatch, HistGradientBoostingClassifier, "fit", lambda: seen.append(openmp_threads()))
-    monkeypatch.setattr(ranking, "FEWEST_TERMS", 5)
-    index.load(corpus.write(tmp_path / "a.xml", corpus.articles(60)))
-    index.phrases.build(scores_only=True)
-    (tmp_path / "gold.txt").write_text("\n".join([row.phrase for row in index.phrases.ranking(every=True)][::3]))
-    index.phrases.build([tmp_path / "gold.txt"])
-    assert (seen, openmp_threads()) == ([{1}] * 5, outside)

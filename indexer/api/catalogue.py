@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from indexer import review_sheets
 from indexer.api.phrases import PathLike
 from indexer.catalogue import decisions, report, review, stored
 from indexer.catalogue.settings import Enriching
@@ -112,12 +113,9 @@ class Catalogue:
 
         With `everything`, earlier decisions and the records without headings are listed too.
         """
-        if Path(path).exists():
-            raise InputError(f"{path} exists, and may hold decisions; choose another name")
-        rows = list(review.sheet(self._database, name, everything, also_catalogued))
-        with Path(path).open("wb") as file:
-            export.write_sheet(file, Path(path).suffix, review.COLUMNS, rows)
-        return len(rows)
+        return review_sheets.write(
+            Path(path), review.COLUMNS, review.sheet(self._database, name, everything, also_catalogued)
+        )
 
     def read_review(self, path: PathLike) -> tuple[int, int]:
         """Store the decisions in such a file, all or none. Returns the numbers accepted and rejected."""

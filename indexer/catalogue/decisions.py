@@ -1,35 +1,17 @@
 """Reading a cataloguer's decisions from a spreadsheet."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
-from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from indexer import progress
-from indexer.db.connection import Connection, Database, clear_errors, scalar
-from indexer.errors import IndexerError, InputError
+from indexer import progress, review_sheets
+from indexer.db.connection import Connection, Database, scalar
+from indexer.errors import InputError
 from indexer.formats import tables
 from indexer.formats.source import opened
+from indexer.review_sheets import NO, YES, Verdict
 
-
-class Verdict(StrEnum):
-    ACCEPT = "accept"
-    REJECT = "reject"
-    UNDO = "undo"
-
-
-_MOST_FAULTS = 10  # that one run names
-_YES, _NO = ("yes", "y", "true", "1"), ("no", "n", "false", "0")
-_VERDICTS = (
-    dict.fromkeys(["accept", "accepted", "a", "add", *_YES], Verdict.ACCEPT)
-    | dict.fromkeys(["reject", "rejected", "r", *_NO], Verdict.REJECT)
-    | {"undo": Verdict.UNDO}
-)
-_ACCEPTED = {Verdict.ACCEPT: True, Verdict.REJECT: False, Verdict.UNDO: None}
-_MAJOR = dict.fromkeys(["major", "*", "x", *_YES], True) | dict.fromkeys(["minor", *_NO], False) | {"": None}
-_QUOTED_FORMULA = re.compile(r"^'(?=\s*[-=+@])")  # as the export keeps a cell from being run
+_MAJOR = dict.fromkeys(["major", "*", "x", *YES], True) | dict.fromkeys(["minor", *NO], False) | {"": None}
 
 
 class _Decision(NamedTuple):
@@ -50,16 +32,16 @@ def read(database: Database, path: Path) -> tuple[int, int]:
     """It stores all of them or none. Returns the numbers accepted and rejected."""
     stated: dict[tuple[str, ...], tuple[str, _Decision]] = {}
     implied: dict[tuple[str, ...], tuple[str, _Decision]] = {}  # on headings that were typed over
-    undecided, faults = 0, list[str]()
+    undecided = 0
     with opened(path) as source, database.transaction() as connection:
         found = tables.find(
             source, lambda keys: {"decision", "recordid"} <= {*keys} and bool({"ui", "heading"} & {*keys})
         )
         if not found:
             raise InputError("a review needs the columns decision, heading and record_id")
-        connection.execute("SAVEPOINT untouched")
-        for where, row in _rows(found):
-            with _noting(faults, where, connection):
+        faults = review_sheets.Faults(connection)
+        for where, row in review_sheets.rows(found):
+            with faults.at(where):
                 if not (in_row := _decisions_in(connection, row)):
                     undecided += bool(row.get("ui"))
                     continue
@@ -69,10 +51,9 @@ def read(database: Database, path: Path) -> tuple[int, int]:
                 stated[decision.key] = where, _merged(first, decision, first_place)
         decisions = list((implied | stated).values())
         for where, decision in decisions:
-            with _noting(faults, where, connection):
+            with faults.at(where):
                 _store(connection, decision)
-        if faults:
-            _refuse(faults)
+        faults.refuse_if_any()
     verdicts = [decision.verdict for _, decision in decisions]
     added = sum(decision.added and decision.verdict is Verdict.ACCEPT for _, decision in decisions)
     progress.log.info(
@@ -83,39 +64,13 @@ def read(database: Database, path: Path) -> tuple[int, int]:
 
 
 def _store(connection: Connection, decision: _Decision) -> None:
-    field = _ACCEPTED[decision.verdict], list(decision.qualifiers), decision.major, decision.added
+    field = decision.verdict.accepted, list(decision.qualifiers), decision.major, decision.added
     connection.execute("CALL medline.decide(%s, %s, %s, %s, %s, %s, %s)", [*decision.key, *field])
-
-
-def _rows(found: list[tables.Table]) -> Iterator[tuple[str, dict[str, str]]]:
-    for table in found:
-        for place, row in table.keyed_rows():
-            where = f"row {place + 1}" + (f" of sheet {table.sheet + 1}" if len(found) > 1 else "")
-            yield where, {key: _QUOTED_FORMULA.sub("", cell) for key, cell in row.items()}
-
-
-@contextmanager
-def _noting(faults: list[str], where: str, connection: Connection) -> Iterator[None]:
-    """Notes a row's fault and goes on, so that one run names several."""
-    try:
-        with clear_errors():
-            yield
-    except IndexerError as error:
-        faults.append(f"{where}: {error}")
-        connection.execute("ROLLBACK TO untouched")
-        if len(faults) == _MOST_FAULTS:
-            _refuse(faults)
-
-
-def _refuse(faults: list[str]) -> None:
-    raise InputError("nothing was stored, because of\n" + "\n".join(faults))
 
 
 def _decisions_in(connection: Connection, row: dict[str, str]) -> list[_Decision]:
     """The decision on the row's heading. If that was typed over another heading, the decision on that one follows."""
-    written, heading, exported = row.get("decision", "").lower(), row.get("heading", ""), row.get("ui", "").upper()
-    if written and written not in _VERDICTS:
-        raise InputError(f"the decision is {row['decision']!r}, and not accept, reject or undo")
+    written, heading, exported = review_sheets.verdict_of(row), row.get("heading", ""), row.get("ui", "").upper()
     if not heading and not exported:
         if written:
             raise InputError("it has a decision, but no heading")
@@ -126,7 +81,7 @@ def _decisions_in(connection: Connection, row: dict[str, str]) -> list[_Decision
         return []
     if not row.get("recordid"):
         raise InputError(f"{heading or exported} has no record_id; copy it from the record's other rows")
-    verdict = _VERDICTS.get(written, Verdict.ACCEPT)
+    verdict = written or Verdict.ACCEPT
     if is_own and exported and verdict is Verdict.REJECT:
         raise InputError(f"{heading} was typed over another heading and then rejected, so it is unclear which is meant")
     if (major := row.get("major", "").lower()) not in _MAJOR:

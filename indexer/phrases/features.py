@@ -22,9 +22,9 @@ _COMPARED_MEASURES = 2  # the first of Topics.agreement
 _PRIOR_TERMS, _PRIOR_CANDIDATES = 0.1, 4  # draw the rate of a rare word towards the usual one
 
 
-def extensions(measured: Measured, longer: NDArray[np.intp]) -> tuple[Floats, Floats]:
-    """For each unit, the share of its occurrences that the commonest of these longer phrases takes: to the left, and to the right."""
-    occurrences = measured.counts[:, OCCURRENCES]
+def extensions(measured: Measured) -> tuple[Floats, Floats]:
+    """For each unit, the share of its occurrences that its commonest extension takes: to the left, and to the right."""
+    occurrences, longer = measured.counts[:, OCCURRENCES], measured.candidates[measured.plain]
     left, right = np.zeros((2, len(occurrences)), occurrences.dtype)
     np.maximum.at(left, measured.units.parts.rest[longer], occurrences[longer])
     np.maximum.at(right, measured.units.parts.front[longer], occurrences[longer])
@@ -35,11 +35,10 @@ class FromCorpus:
     """Gives the features of a few candidates at a time, since those of all would take a gigabyte."""
 
     def __init__(self, measured: Measured, scores: Floats, forms: Forms, topics: Topics) -> None:
-        own = measured.candidates
         self._measured = measured
         self._df, occurrences = measured.counts[:, [DOCUMENTS, OCCURRENCES]].clip(1).astype(np.float32).T
         shares = np.divide(measured.counts[:, ENDS:], occurrences[:, None] + 0.5, dtype=np.float32)
-        counts = np.column_stack([self._df, occurrences / self._df, *extensions(measured, own[measured.plain])])
+        counts = np.column_stack([self._df, occurrences / self._df, *extensions(measured)])
         self._traits = np.hstack([counts, shares], dtype=np.float32)
         self._main_traits = self._traits[:, : counts.shape[1] + contexts.NAMES.index("capitalised")]
         self._of_phrase = np.stack([

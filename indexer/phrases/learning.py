@@ -1,5 +1,7 @@
 """The learned score: the probability that a candidate is a gold term, by trees that saw nothing of its fold."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,7 +30,12 @@ _TREES = {
     "num_threads": 1,  # OpenMP's threads spin while they wait for each other, which a busy machine pays for dearly
 }
 # Most candidates are hopeless after a few trees, and are spared the rest.
-_PREDICTION = {"pred_early_stop": True, "pred_early_stop_freq": 10, "pred_early_stop_margin": 8, "num_threads": 1}
+_PREDICTION: dict[str, Any] = {
+    "pred_early_stop": True,
+    "pred_early_stop_freq": 10,
+    "pred_early_stop_margin": 8,
+    "num_threads": 1,
+}
 
 
 def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: Flags, known: Flags, taught: Flags) -> Floats:

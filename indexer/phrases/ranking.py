@@ -67,7 +67,7 @@ def _throw_aways(measured: Measured) -> NDArray[np.bool_]:
 def _fragments(measured: Measured) -> NDArray[np.bool_]:
     """Those that seldom stand without a word beside them: "central nervous", "inborn errors" and "disodium salt"."""
     own = measured.candidates
-    left, right = features.extensions(measured, own)
+    left, right = features.extensions(measured)
 
     def share(context: str) -> Floats:
         return measured.counts[own, ENDS + contexts.NAMES.index(context)] / measured.counts[own, OCCURRENCES]

@@ -10,7 +10,8 @@ from indexer.api import Index, Text
 from indexer.formats import conventions, plain_text
 from indexer.headings.serving.suggest import Heading
 from indexer.headings.settings import Method
-from indexer.web.common import MESH_URI, Reader, Storable
+from indexer.identifiers import MESH_URI
+from indexer.web.common import Reader, Storable
 
 router = APIRouter(prefix="/v1", tags=["Annif"])
 PROJECTS = {"mesh": (Method.RANKED, "MeSH"), "mesh-paper": (Method.PAPER, "MeSH by LSA neighbours alone")}

@@ -13,8 +13,6 @@ from indexer.api import Index, Text
 from indexer.formats.json_records import text_of
 from indexer.headings.serving.suggest import Suggestions
 
-MESH_URI = "http://id.nlm.nih.gov/mesh/"  # as in MeSH RDF, and so in Annif's vocabularies
-
 
 async def _reader(request: Request) -> Index:
     return request.app.state.reader

@@ -5,7 +5,8 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Form, HTTPException, Request
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from indexer.web.common import MESH_URI, Reader, Storable, records
+from indexer.identifiers import MESH_URI
+from indexer.web.common import Reader, Storable, records
 
 router = APIRouter(prefix="/reconcile", tags=["Reconciliation"])
 BATCH = 50

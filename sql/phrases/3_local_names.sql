@@ -14,18 +14,16 @@ CREATE OR REPLACE PROCEDURE medline._apply_local_names(phrases text[], uis text[
 LANGUAGE plpgsql SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
     beginnings text[] := ARRAY(SELECT rtrim(array_to_string(medline._query_words(phrase, NULL), ' '), 's') FROM unnest(phrases) phrase);
-    unindexed bigint[] := ARRAY(SELECT DISTINCT pmid FROM medline._suggestion ORDER BY 1);
+    forms text[] := ARRAY(SELECT beginning || ending FROM unnest(beginnings) beginning, unnest('{"",s}'::text[]) ending);
 BEGIN
     CALL medline._forget_names(uis);
     CALL medline._index_names(uis);
     UPDATE medline._record SET suggested_by = NULL
     WHERE suggested_by IS NOT NULL AND concat_ws(' ', title, abstract, other_titles, series, subjects) ~* ANY (ARRAY(
         SELECT replace(beginning, ' ', '\W+') FROM unnest(beginnings) beginning));
-    IF unindexed <> '{}' THEN
-        INSERT INTO medline._stale SELECT unnest(medline._hits(
-            medline._words_clause(ARRAY(SELECT beginning || ending FROM unnest(beginnings) beginning, unnest('{"",s}'::text[]) ending), 'tiab'),
-            among => unindexed))
-        ON CONFLICT DO NOTHING;
+    IF EXISTS (SELECT FROM medline._current_model) THEN
+        INSERT INTO medline._stale SELECT pmid FROM unnest(medline._hits(medline._words_clause(forms, 'tiab'))) hit (pmid)
+        WHERE NOT EXISTS (SELECT FROM medline._heading WHERE pmid = hit.pmid) ON CONFLICT DO NOTHING;
     END IF;
 END $$;
 COMMENT ON PROCEDURE medline._apply_local_names IS
@@ -35,15 +33,20 @@ CREATE OR REPLACE FUNCTION medline._nameable(phrase text, descriptor text) RETUR
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     named medline.descriptor := (SELECT d FROM medline.descriptor d WHERE ui = (SELECT medline._descriptor_ui(descriptor)));
-    in_mesh text := (SELECT name FROM medline.descriptor WHERE ui = (SELECT medline._mesh_named(phrase, 'descriptor')) AND NOT retired);
+    words text[] COLLATE "C" := medline._words(phrase);
+    -- The index of names also has MeSH's names in their other forms, such as "lung cancer" for "Cancer, Lung".
+    owner text := coalesce(medline._mesh_named(phrase, 'descriptor'), (
+        SELECT min(ui) FROM medline._name WHERE key = medline._key(array_to_string(words, ' ')) AND kind = 'descriptor'
+          AND cardinality(words) > 1 AND ui <> named.ui AND ui IS DISTINCT FROM medline._locally_named(phrase)));
+    in_mesh text := (SELECT name FROM medline.descriptor WHERE ui = owner AND NOT retired);
 BEGIN
     IF named.retired THEN
         RAISE 'MeSH has retired the descriptor "%"', named.name USING ERRCODE = 'invalid_parameter_value';
     ELSIF in_mesh IS NOT NULL THEN
         RAISE '"%" is already MeSH''s own name or entry term for "%"', phrase, in_mesh USING ERRCODE = 'invalid_parameter_value';
-    ELSIF length(phrase) NOT BETWEEN 2 AND 80 OR cardinality(medline._words(phrase)) > 8 THEN
+    ELSIF length(phrase) NOT BETWEEN 2 AND 80 OR cardinality(words) > 8 THEN
         RAISE 'a local name has 2 to 80 characters and at most 8 words, unlike "%"', left(phrase, 100) USING ERRCODE = 'invalid_parameter_value';
-    ELSIF NOT 'a' <= ANY (medline._words(phrase) COLLATE "C") THEN
+    ELSIF NOT 'a' <= ANY (words) THEN
         RAISE '"%" has only numbers and stop words, and would be found everywhere', phrase USING ERRCODE = 'invalid_parameter_value';
     END IF;
     RETURN named.ui;
