@@ -62,7 +62,9 @@ def test_the_other_examples_in_sql_and_python(full, monkeypatch, capsys):
     )
     assert full.sql(blocks("README.md", "sql")[0])
     for query in (
-        query for page in ("phrases", "sync", "search", "files") for query in blocks(f"docs/{page}.md", "sql")
+        query
+        for page in ("phrases", "new-phrases", "sync", "search", "files")
+        for query in blocks(f"docs/{page}.md", "sql")
     ):
         full.sql(query)
     for code in (code for page in PAGES for code in blocks(page, "python")):
@@ -76,11 +78,12 @@ def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
     monkeypatch.setattr("indexer.ingest.sync.NLM_MESH", site.url)
     monkeypatch.setattr("uvicorn.run", lambda *_, **options: None)
     phrase = [
-        corpus.article(n, "Insulin resistance", headings=[corpus.heading(corpus.HUMANS)]) for n in range(3000, 3009)
+        corpus.article(n, "Insulin resistance in health care workers", headings=[corpus.heading(corpus.HUMANS)])
+        for n in range(3000, 3009)
     ]
     site.publish("baseline", 26, 1, phrase)
     for folder in site.root, tmp_path:
-        corpus.write_mesh(folder / "desc2026.gz")
+        corpus.write_mesh(folder / "desc2026.gz", corpus.MESH | {"D006282": ("Health Personnel", ["M01"], [])})
     corpus.write(tmp_path / "indexed.xml.gz", corpus.articles(20, 5000))
     full.load(corpus.write(tmp_path / "typed.xml", corpus.typed_articles(60, 6000)))
     full.train(Training(dimensions=24, hold_out=0.1))  # so that the model knows publication types
