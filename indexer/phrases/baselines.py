@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from indexer import progress
-from indexer.phrases.corpus import Chunks, segment
+from indexer.phrases.corpus import Chunks, plain_texts
 from indexer.phrases.counts import OCCURRENCES
 from indexer.phrases.measure import Measured
 from indexer.phrases.segments import Segmenter
@@ -38,7 +38,7 @@ def _collocations(measured: Measured) -> dict[str, Floats]:
     """A triple is taken as the pair of its first word and the rest."""
     from nltk.metrics import BigramAssocMeasures
 
-    occurrences, (first, rest, *_) = measured.counts[:, OCCURRENCES], measured.units.parts
+    occurrences, first, rest = measured.counts[:, OCCURRENCES], measured.units.parts.first, measured.units.parts.rest
     total, own = int(occurrences[first == np.arange(len(first))].sum()), measured.candidates
     counts = np.column_stack([occurrences[own], occurrences[first[own]], occurrences[rest[own]]]).tolist()
     return {
@@ -59,10 +59,8 @@ def _tags(measured: Measured, is_gold: NDArray[np.bool_], segmenter: Segmenter, 
     rows[measured.candidates] = np.arange(len(measured.candidates))
     sequences = defaultdict(set)
     for chunk in chunks:
-        text, (_, words, runs) = (
-            "\n".join(part for document in chunk for part in document[1:]),
-            segment(segmenter, chunk),
-        )
+        text = "\n".join(texts := plain_texts(chunk))
+        _, words, runs = segmenter(texts)
         tags = [
             tag(text[start:stop] or "x")
             for start, stop in zip(words.starts.tolist(), words.stops.tolist(), strict=True)

@@ -86,7 +86,8 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
     segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
     [[total]] = citations.rows("SELECT count(*) FROM medline._citation")
     ngrams, changes, postings, headings = (Partition(database, BUILDS, number, name) for name in _TABLES)
-    turns, sampled = cycle(range(math.ceil(total / topics.SAMPLE) or 1)), list[Postings]()
+    turns = cycle(range(math.ceil(total / topics.SAMPLE) or 1))  # one chunk in so many is kept for the topics
+    sampled: list[Postings] = []
 
     def post(tally: Tally) -> None:
         if not recipe.scores_only:

@@ -19,7 +19,8 @@ FEWEST_DOCUMENTS = 3
 LONGEST = 600  # characters, of up to 4 bytes each; an entry of a B-tree holds about 2,700 bytes
 MOST_UNITS = 2_000_000  # bounds memory; past it, a phrase needs more occurrences
 _COUNTED = np.dtype([("key", np.int64), ("count", np.int16)])
-_BOUNDS = np.arange(-31, 32, dtype=np.int64) << 58
+_HIGHEST_COUNT = 1000  # that is noted of a key; it fits the type, and no candidate needs more
+_BOUNDS = np.arange(-31, 32, dtype=np.int64) << 58  # they cut the range of keys into 64 equal parts
 
 
 class Parts(NamedTuple):
@@ -61,7 +62,7 @@ def find(segmenter: Segmenter, sample: Iterable[list[Document]]) -> Units:
 
 def _survey(segmenter: Segmenter, documents: Sequence[Document]) -> NDArray[np.void]:
     keys, counts = np.unique(segment(segmenter, documents).runs.keys, return_counts=True)
-    return np.rec.fromarrays([keys, counts.clip(max=1000)], dtype=_COUNTED)
+    return np.rec.fromarrays([keys, counts.clip(max=_HIGHEST_COUNT)], dtype=_COUNTED)
 
 
 def _frequent(surveys: Iterable[NDArray[np.void]]) -> Keys:
@@ -77,7 +78,9 @@ def _frequent(surveys: Iterable[NDArray[np.void]]) -> Keys:
             counted = np.frombuffer(file.read(), _COUNTED)
             keys, counts = np.unique(np.repeat(counted["key"], counted["count"]), return_counts=True)
             often = counts >= fewest
-            kept = np.append(kept, np.rec.fromarrays([keys[often], counts[often].clip(max=1000)], dtype=_COUNTED))
+            kept = np.append(
+                kept, np.rec.fromarrays([keys[often], counts[often].clip(max=_HIGHEST_COUNT)], dtype=_COUNTED)
+            )
             if len(kept) > MOST_UNITS:
                 fewest = int(np.partition(kept["count"], -MOST_UNITS)[-MOST_UNITS]) + 1
                 kept = kept[kept["count"] >= fewest]

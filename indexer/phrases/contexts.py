@@ -55,7 +55,8 @@ def every(words: Words, runs: Runs) -> Bits:
         "defines acronym": (gaps == Gap.BRACKET) & (words.capitals > 1),
     }) | beside * (gaps == Gap.SPACE) << NAMES.index("before the")  # fmt: skip
     bits = left[runs.firsts] | right[runs.lasts + 1]
-    return bits | _bits({"fills": bits & 3 == 3, "hyphenated": gaps[runs.lasts] == Gap.HYPHEN})
+    both_ends = _bits({"begins": True, "ends": True})
+    return bits | _bits({"fills": bits & both_ends == both_ends, "hyphenated": gaps[runs.lasts] == Gap.HYPHEN})
 
 
 def boundaries(words: Words) -> NDArray[np.bool_]:

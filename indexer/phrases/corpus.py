@@ -43,6 +43,10 @@ class Chunks:
             self.advance(done)
 
 
-def segment(segmenter: Segmenter, documents: Sequence[Document]) -> Segmented:
+def plain_texts(documents: Sequence[Document]) -> list[str]:
     """Text 2i is the title of document i, and text 2i + 1 its abstract."""
-    return segmenter([markup.plain(text) for _, title, abstract in documents for text in (title, abstract)])
+    return [markup.plain(text) for _, title, abstract in documents for text in (title, abstract)]
+
+
+def segment(segmenter: Segmenter, documents: Sequence[Document]) -> Segmented:
+    return segmenter(plain_texts(documents))

@@ -15,6 +15,7 @@ from indexer.phrases.keys import KeyTable, Places
 from indexer.phrases.segments import Segmenter
 
 DOCUMENTS, OCCURRENCES, ENDS = range(3)  # the first columns; from ENDS on they are contexts.NAMES
+_BITS = 64  # in a block of a bitmap
 Counts = NDArray[np.int32]
 
 
@@ -44,13 +45,13 @@ class Counter:
 
     def __call__(self, documents: Sequence[Document]) -> Tally:
         _, words, runs = segment(self.segmenter, documents)
-        places, owners = self.table.find(runs.keys), words.texts[runs.firsts] >> 1
+        places, owners = self.table.find(runs.keys), words.texts[runs.firsts] // 2  # each has two texts
         bits = (contexts.every if self.with_contexts else contexts.ends)(words, runs)
         present = np.flatnonzero(np.bincount(places + 1)[1:]).astype(np.int32)
         rows = np.full(len(self.table) + 1, -1, np.int32)
         rows[present] = np.arange(len(present))
         counts = np.zeros((len(present), self.columns), np.int32)
-        holders = np.zeros((len(present), len(documents) // 64 + 1), np.uint64)
+        holders = np.zeros((len(present), len(documents) // _BITS + 1), np.uint64)
         listed = _count(rows[places], owners, bits, counts, holders) & (runs.lasts > runs.firsts)
         starts = np.searchsorted(owners[listed], np.arange(len(documents) + 1))
         phrases = sparse.csr_array((listed[listed], places[listed], starts), (len(documents), len(self.table)))
@@ -64,7 +65,7 @@ def _count(rows: Any, owners: Any, bits: Any, counts: Any, holders: Any) -> Any:
     is_first = np.zeros(len(rows), np.bool_)
     for at, row in enumerate(rows):
         if row >= 0:
-            block, bit = owners[at] >> 6, np.uint64(1) << np.uint64(owners[at] & 63)
+            block, bit = owners[at] // _BITS, np.uint64(1) << np.uint64(owners[at] % _BITS)
             is_first[at] = not holders[row, block] & bit
             holders[row, block] |= bit
             counts[row, DOCUMENTS] += is_first[at]

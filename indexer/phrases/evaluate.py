@@ -21,6 +21,7 @@ from indexer.phrases.segments import Segmenter
 from indexer.phrases.statistics import Floats
 
 SCORES = ["s1", "s2", "s3", "s4", "s5", "s6"]
+_TENTHS = np.arange(11)  # of recall
 _DRAWN = [*SCORES, "composite", "score"]
 
 
@@ -42,7 +43,8 @@ class Task(NamedTuple):
     def curve(self, scores: Floats) -> Floats:
         ranks = np.flatnonzero(self.is_gold[np.argsort(-scores, kind="stable")]) + 1
         best_from = np.maximum.accumulate((np.arange(1, len(ranks) + 1) / ranks)[::-1])[::-1]
-        return best_from[(-(-np.arange(11) * len(ranks) // 10) - 1).clip(0)] if len(ranks) else np.zeros(11)
+        needed = np.ceil(_TENTHS * len(ranks) / 10).astype(np.intp).clip(1)  # gold terms, for each recall
+        return best_from[needed - 1] if len(ranks) else np.zeros(len(_TENTHS))
 
     def refit(self, coefficients: Floats) -> Floats:
         """Coordinate ascent: move one coefficient at a time for as long as that helps, then take smaller steps."""
@@ -127,7 +129,7 @@ def plot(results: list[Result], path: Path) -> None:
             axes.set(title=title, xlabel="Recall", ylabel="Interpolated precision")
             for drawn in (result for result in results if result.words == words and result.ranking in _DRAWN):
                 axes.plot(
-                    np.arange(11) / 10,
+                    _TENTHS / 10,
                     drawn.curve,
                     marker=".",
                     label=f"{drawn.ranking} ({drawn.average_precision:.3f})",
