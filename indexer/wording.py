@@ -7,7 +7,8 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def first_few(items: Sequence[object], most: int) -> str:
-    """Such as: 1, 2, 3 and 40 more."""
+def first_few(items: Sequence[object], most: int, total: int | None = None) -> str:
+    """Such as: 1, 2, 3 and 40 more. Give `total` if only the first items were kept."""
     named = ", ".join(map(str, items[:most]))
-    return f"{named} and {len(items) - most:,} more" if len(items) > most else named
+    others = (total or len(items)) - most
+    return f"{named} and {others:,} more" if others > 0 else named

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from indexer.wording import first_few
+
 _NAMED = 5  # for each reason
 
 
@@ -18,5 +20,4 @@ class Reasons:
 
     def lines(self) -> Iterator[str]:
         for reason, count in self.counts.most_common():
-            more = f" and {count - _NAMED:,} more" if count > _NAMED else ""
-            yield f"No headings because {reason} ({count:,}): {', '.join(self._first[reason])}{more}"
+            yield f"No headings because {reason} ({count:,}): {first_few(self._first[reason], _NAMED, count)}"

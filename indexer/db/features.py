@@ -10,7 +10,6 @@ _PLACEHOLDER = re.compile(r"\{\{ (\w+) (\w+) \}\}")
 class Feature(NamedTuple):
     name: str
     sql: str
-    group: str = ""
     default: float = 0
     weight: float = 0
 

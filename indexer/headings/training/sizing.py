@@ -9,7 +9,7 @@ from indexer import parallel
 from indexer.headings.settings import Training
 from indexer.headings.training.sampling import POOL, Sample
 
-# Measured by the benchmark `learning`, and rounded up.
+# From the peak memory of training on samples of several sizes, rounded up.
 _FIXED_BYTES, _BYTES_FOR_A_CITATION = 1.5e9, 6000
 _SHARE_OF_MEMORY = 0.5  # the rest is for PostgreSQL
 _SMALLEST_SAMPLE = 50_000  # which fits in the fixed part
