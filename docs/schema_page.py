@@ -46,8 +46,8 @@ TOPICS = {
     "MeSH": "descriptor|^(allowed_)?qualifier|^concept|entry_term",
     "Finding and counting citations": "search|seeds|propose_terms|documents_under|similar_documents|roll_up",
     "Suggestions and the model": "suggest|explain_mesh|assess_text|model|held_out|learned_from|vector",
-    "Phrases": "phrase|ngram",
-    "Catalogues": "catalogue|decide|normalize",
+    "Phrases": "phrase|ngram|local_name",
+    "Catalogues": "catalogue|decide$|normalize",
     "Loading and upkeep": "change|loaded_file|status|allow_reading",
 }
 LINE_WIDTH = 120

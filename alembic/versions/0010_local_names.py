@@ -26,6 +26,7 @@ STATEMENTS = """
 TABLE_COMMENTS = {
     "_heading_share": "How common each of NLM's headings is, by a sample of the indexed citations.",
     "_phrase_decision": "The phrases that a user has accepted as local names for descriptors, or has rejected.",
+    "_word": "The words of Adams and Bedrick's LSA space.",
 }
 COLUMN_COMMENTS = {
     "_heading_share.build_id": "The build.",

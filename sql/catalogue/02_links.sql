@@ -4,7 +4,10 @@ CREATE OR REPLACE VIEW medline.catalogue_record AS
 SELECT catalogue, record_id, title, abstract, year, serial, issns, first_year, last_year, pmid, method, candidates, duplicate_of,
        form, subjects, class_numbers, embargo, coverage_depth
 FROM medline._record;
-COMMENT ON VIEW medline.catalogue_record IS 'Each linked or imported record. An ambiguous one has candidates, and no pmid.';
+COMMENT ON VIEW medline.catalogue_record IS
+    'The records of your catalogues. A record that could be one of several citations has candidates, and no pmid.';
+COMMENT ON COLUMN medline.catalogue_record.duplicate_of IS
+    'If the catalogue has this work more than once, the record_id of the record that stands for it. NULL for that record itself.';
 
 CREATE OR REPLACE FUNCTION medline._is_full_text(coverage_depth text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -41,7 +44,9 @@ UNION ALL
 SELECT catalogue, record_id, c.pmid, method
 FROM medline._holding JOIN medline._citation c ON ARRAY[issn_print, issn_electronic, issn_linking] && linking_issns
 WHERE medline._is_published_in(c.year, c.publication_date, since, until);
-COMMENT ON VIEW medline.catalogue_link IS 'The citation of each linked article, and all those that each serial covers in full text today.';
+COMMENT ON VIEW medline.catalogue_link IS
+    'The citations that your catalogues hold: that of each linked article, and all those that a serial covers in full text today.';
+COMMENT ON COLUMN medline.catalogue_link.pmid IS 'PubMed identifier of the citation that the record is or covers.';
 
 CREATE OR REPLACE FUNCTION medline._match(r medline._record, OUT pmid bigint, OUT method text, OUT candidates bigint[])
 LANGUAGE plpgsql STABLE PARALLEL SAFE SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$

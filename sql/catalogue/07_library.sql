@@ -2,7 +2,11 @@
 
 CREATE OR REPLACE VIEW medline.catalogue_model AS
 SELECT trained_at, catalogues, records, f_before, f_after FROM medline._library WHERE weights IS NOT NULL;
-COMMENT ON VIEW medline.catalogue_model IS 'What `catalogue train` has learned; no row if it has kept nothing.';
+COMMENT ON VIEW medline.catalogue_model IS
+    'What `indexer catalogue train` learned from your cataloguers. It has no row if nothing was learned or kept.';
+COMMENT ON COLUMN medline.catalogue_model.f_before IS
+    'How well suggestions agreed with those records'' own headings before learning, as an F-score from 0 to 1.';
+COMMENT ON COLUMN medline.catalogue_model.f_after IS 'The F-score after learning, measured by cross-validation.';
 
 CREATE OR REPLACE FUNCTION medline._work_key(r medline._record) RETURNS bigint
 LANGUAGE sql IMMUTABLE PARALLEL SAFE

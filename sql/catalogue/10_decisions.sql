@@ -43,8 +43,12 @@ SELECT catalogue, record_id, ui, accepted, decided_at, medline._qualifier_names(
 FROM medline._decision d;
 COMMENT ON VIEW medline.catalogue_decision IS 'Cataloguers'' decisions. They outlive retraining, re-import and new editions of MeSH.';
 COMMENT ON COLUMN medline.catalogue_decision.qualifiers IS 'The subheadings that were accepted with it.';
-COMMENT ON COLUMN medline.catalogue_decision.title IS 'The title that the record had then.';
-COMMENT ON COLUMN medline.catalogue_decision.set_aside IS 'Whether its id now belongs to another work, for which it does not hold.';
+COMMENT ON COLUMN medline.catalogue_decision.title IS 'The title that the record had when the decision was made.';
+COMMENT ON COLUMN medline.catalogue_decision.set_aside IS
+    'True if the record_id now belongs to a different work, so that the decision is not applied.';
+COMMENT ON COLUMN medline.catalogue_decision.decided_at IS 'When the decision was made.';
+COMMENT ON COLUMN medline.catalogue_decision.added IS
+    'Whether the cataloguer added the heading, rather than judging one that was offered.';
 
 CREATE OR REPLACE FUNCTION medline._qualifier_named(written text) RETURNS text
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$

@@ -54,13 +54,17 @@ COMMENT ON FUNCTION medline._headings_of IS 'A record''s headings from one sourc
 CREATE OR REPLACE VIEW medline.catalogue_heading AS
 SELECT catalogue, record_id, ui, name, s.source, score, major, accepted, qualifiers
 FROM medline._record r, unnest('{cataloguer,nlm,suggested}'::text[]) s (source), medline._headings_of(r, s.source);
-COMMENT ON VIEW medline.catalogue_heading
-    IS 'The headings of every record. Suggestions that are not stored yet are made as it is read.';
-COMMENT ON COLUMN medline.catalogue_heading.ui IS 'The descriptor; NULL if MeSH does not know the cataloguer''s name for it.';
-COMMENT ON COLUMN medline.catalogue_heading.name IS 'Its name; the cataloguer''s as written.';
-COMMENT ON COLUMN medline.catalogue_heading.source IS 'cataloguer, nlm (by link) or suggested.';
+COMMENT ON VIEW medline.catalogue_heading IS
+    'The headings of every catalogue record. Suggestions that are not stored yet are made while the view is read, which takes longer.';
+COMMENT ON COLUMN medline.catalogue_heading.ui IS
+    'Unique identifier of the descriptor. NULL if MeSH does not know the name that the cataloguer wrote.';
+COMMENT ON COLUMN medline.catalogue_heading.name IS
+    'Name of the descriptor. A heading from the record itself is shown as the cataloguer wrote it.';
+COMMENT ON COLUMN medline.catalogue_heading.source IS
+    'Where the heading comes from: cataloguer, nlm (from the linked citation) or suggested.';
 COMMENT ON COLUMN medline.catalogue_heading.score IS 'Probability of a suggested heading.';
-COMMENT ON COLUMN medline.catalogue_heading.major IS 'Whether it is a major topic. NULL if it was accepted without saying.';
+COMMENT ON COLUMN medline.catalogue_heading.major IS
+    'Whether it is a major topic. NULL if the cataloguer who accepted it did not say.';
 COMMENT ON COLUMN medline.catalogue_heading.accepted IS 'True once a cataloguer has accepted it. A rejected one has no row.';
 COMMENT ON COLUMN medline.catalogue_heading.qualifiers IS 'The names of its subheadings.';
 
@@ -79,7 +83,7 @@ COMMENT ON FUNCTION medline._why_no_headings IS 'The reason why a record has no 
 CREATE OR REPLACE VIEW medline.catalogue_without_headings AS
 SELECT catalogue, record_id, title, why AS reason FROM medline._record r, medline._why_no_headings(r) why WHERE why IS NOT NULL;
 COMMENT ON VIEW medline.catalogue_without_headings IS 'The records that have no headings from any source.';
-COMMENT ON COLUMN medline.catalogue_without_headings.reason IS 'Why not.';
+COMMENT ON COLUMN medline.catalogue_without_headings.reason IS 'Why the record has no headings.';
 
 CREATE OR REPLACE FUNCTION medline._due_records(catalogues text[]) RETURNS TABLE (catalogue text, record_id text)
 LANGUAGE sql STABLE PARALLEL SAFE

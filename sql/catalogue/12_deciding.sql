@@ -35,14 +35,15 @@ BEGIN
     CALL medline._note_reviewed(ARRAY[catalogue], ARRAY[record_id]);
 END $$;
 COMMENT ON PROCEDURE medline.decide(text, text, text, boolean, text[], boolean, boolean) IS
-    'Accepts a heading for a record with these subheadings, or rejects it; NULL takes a decision back. An added one is the cataloguer''s own.';
+    'Accepts a heading for a catalogue record with these subheadings and this major flag, or rejects it. Set added for a heading that the cataloguer chose, and that was not offered.';
 
 CREATE OR REPLACE PROCEDURE medline.decide(catalogue text, record_id text, ui text, accepted boolean)
 LANGUAGE plpgsql AS $$
 BEGIN
     CALL medline.decide(catalogue, record_id, ui, accepted, '{}', NULL);
 END $$;
-COMMENT ON PROCEDURE medline.decide(text, text, text, boolean) IS 'Accepts or rejects a descriptor alone, with no subheading and no major flag.';
+COMMENT ON PROCEDURE medline.decide(text, text, text, boolean) IS
+    'Accepts or rejects a descriptor for a catalogue record, with no subheading and no major flag. If accepted is NULL, the decision is taken back.';
 
 CREATE OR REPLACE PROCEDURE medline._require_unchanged(wanted text, wanted_id text, heading text, seen timestamptz)
 LANGUAGE plpgsql AS $$

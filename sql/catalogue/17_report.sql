@@ -67,7 +67,7 @@ BEGIN
         WHERE (h.catalogue <> catalogue_coverage.catalogue) IS NOT TRUE AND medline._is_published_in(year, publication_date, since, until)
     )
     SELECT journal, count(*), count(held.pmid) FROM cited LEFT JOIN held USING (pmid) GROUP BY journal
-    ORDER BY count(*) - count(held.pmid) DESC, count(*) DESC, journal;
+    ORDER BY journal IS NULL, count(*) - count(held.pmid) DESC, count(*) DESC, journal;
 END $$;
 COMMENT ON FUNCTION medline.catalogue_coverage IS
-    'For each journal, its citations under a heading and how many of those a catalogue holds, or any; the largest gap first.';
+    'For each journal, how many citations it has under a heading, and how many of those a catalogue holds. Without a catalogue''s name, all catalogues count. The largest gap comes first, and the citations that name no journal come last.';

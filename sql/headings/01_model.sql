@@ -4,13 +4,18 @@ CREATE OR REPLACE VIEW medline.model AS
 SELECT id, finished_at AS trained_at, documents, dimensions, settings, provenance,
        ARRAY(SELECT name COLLATE "default" FROM medline._publication_type WHERE model_id = id ORDER BY 1) AS publication_types
 FROM medline._model JOIN medline._current_model ON id = model_id;
-COMMENT ON VIEW medline.model IS 'The model that answers queries; no row before the first training.';
+COMMENT ON VIEW medline.model IS 'The model that makes suggestions. It has no row until one is trained or imported.';
 COMMENT ON COLUMN medline.model.trained_at IS 'When it became current.';
-COMMENT ON COLUMN medline.model.publication_types IS 'Those that it can suggest.';
+COMMENT ON COLUMN medline.model.publication_types IS 'The publication types that it can suggest.';
+COMMENT ON COLUMN medline.model.dimensions IS 'How many numbers each vector in document_vector has.';
+COMMENT ON COLUMN medline.model.provenance IS
+    'What it learned from, its score, and the file that it was imported from, if any.';
 
 CREATE OR REPLACE VIEW medline.document_vector AS
 SELECT pmid, embedding::halfvec FROM medline._document_vector WHERE model_id = (SELECT model_id FROM medline._current_model);
-COMMENT ON VIEW medline.document_vector IS 'Each citation in the LSA space. One with no known word has no row.';
+COMMENT ON VIEW medline.document_vector IS
+    'Each citation''s place in the model''s space of topics, where similar texts lie close together. A citation with no word that the model knows has no row.';
+COMMENT ON COLUMN medline.document_vector.embedding IS 'The citation''s vector, of length 1, in pgvector''s type halfvec.';
 
 CREATE OR REPLACE VIEW medline.held_out AS
 SELECT pmid FROM medline._held_out WHERE model_id = (SELECT model_id FROM medline._current_model);

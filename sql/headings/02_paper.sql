@@ -83,6 +83,7 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline.similar_documents(bigint, int, real, int, int, text) IS
     'The citations most like a stored one, nearest first; of the years since..until and under a heading, if given.';
+COMMENT ON TYPE medline.similar_document IS 'The similarity is the cosine of the two vectors, and is at most 1.';
 
 CREATE OR REPLACE FUNCTION medline.similar_documents(
     content text, max_results int DEFAULT 20, min_similarity real DEFAULT 0.1,
@@ -130,4 +131,5 @@ BEGIN
     WHERE score >= min_score LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.suggest_mesh_paper IS
-    'Headings by the formula of Adams and Bedrick: the summed similarity of the neighbours that carry one, times its IDF.';
+    'Headings by the method of Adams and Bedrick: each scores the summed similarity of the nearest citations that carry it, weighted by how rare it is.';
+COMMENT ON TYPE medline.scored_heading IS 'The score is not a probability, and can be over 1.';

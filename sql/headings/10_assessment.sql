@@ -38,4 +38,4 @@ BEGIN
     RETURN QUERY SELECT analysis.note, medline._biomedical(model, analysis.passages, medline._headings(model, analysis.passages, NULL, NULL));
 END $$;
 COMMENT ON FUNCTION medline.assess_text IS
-    'One row: why a text or a part of it is not read, and how biomedical the rest is. Under 0.3, doubt its headings.';
+    'Says why a text, or a part of it, would not be read, and how biomedical the rest is. If biomedical is under 0.3, doubt the suggested headings.';

@@ -2,11 +2,13 @@
 
 CREATE OR REPLACE VIEW medline.suggestion AS
 SELECT pmid, ui, score, major, model_id FROM medline._suggestion;
-COMMENT ON VIEW medline.suggestion IS 'Our headings for the stored citations that NLM has not indexed.';
+COMMENT ON VIEW medline.suggestion IS
+    'The headings that the model suggests for the stored citations that NLM has not indexed.';
 
 CREATE OR REPLACE VIEW medline.publication_type_suggestion AS
 SELECT pmid, name, score, model_id FROM medline._type_suggestion;
-COMMENT ON VIEW medline.publication_type_suggestion IS 'Our publication types for the stored citations that NLM has not indexed.';
+COMMENT ON VIEW medline.publication_type_suggestion IS
+    'The publication types that the model suggests for the stored citations that NLM has not indexed.';
 
 CREATE OR REPLACE FUNCTION medline._passages(
     model medline._model, title text, abstract text, journal text, year int, exclude_pmid bigint)
@@ -34,7 +36,9 @@ BEGIN
     RETURN QUERY SELECT ui, name, score, major FROM unnest(medline._headings(model, passages, max_results, min_score));
 END $$;
 COMMENT ON FUNCTION medline.suggest_mesh IS
-    'Headings for a text, best first, with the probability that NLM would give each. By default the model decides how many.';
+    'Headings for a text, best first. The model decides how many, unless you give max_results or min_score. For the text of a stored citation, give its PMID as exclude_pmid, so that its own headings are not used as evidence.';
+COMMENT ON TYPE medline.suggested_heading IS
+    'The score is the probability that NLM would give the heading, and major says whether it is likely to be a major topic.';
 
 CREATE OR REPLACE FUNCTION medline.explain_mesh(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
@@ -48,6 +52,8 @@ BEGIN
     RETURN QUERY SELECT * FROM medline._explain(model, passages, medline._headings(model, passages, max_results, min_score));
 END $$;
 COMMENT ON FUNCTION medline.explain_mesh IS 'The headings of suggest_mesh, each with the evidence for it.';
+COMMENT ON TYPE medline.explained_heading IS
+    'neighbours are the PMIDs of similar citations that carry the heading, sentence is the one that names it, and words are those that speak most for it.';
 
 CREATE OR REPLACE FUNCTION medline.suggest_qualifiers(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,
@@ -62,7 +68,10 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT * FROM medline._qualifiers(model, passages, headings, min_score);
 END $$;
-COMMENT ON FUNCTION medline.suggest_qualifiers IS 'Allowed subheadings for the descriptors given, or else for those suggested.';
+COMMENT ON FUNCTION medline.suggest_qualifiers IS
+    'Subheadings for a text: for the descriptors in uis, or else for those that suggest_mesh gives. Only those that MeSH allows are suggested.';
+COMMENT ON TYPE medline.suggested_qualifier IS
+    'The score is the probability of the subheading, given that the descriptor is right.';
 
 CREATE OR REPLACE FUNCTION medline.suggest_publication_types(
     title text, abstract text DEFAULT NULL, journal text DEFAULT NULL, exclude_pmid bigint DEFAULT NULL,

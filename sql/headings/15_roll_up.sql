@@ -43,7 +43,7 @@ BEGIN
     ORDER BY in_branch DESC, branch;
 END $$;
 COMMENT ON FUNCTION medline.roll_up IS
-    'How many records have a heading in each branch, each once. The arrays pair a record with a UI, or with NULL if it has none.';
+    'Counts your own records by branch of the MeSH tree, each record once in a branch. The two arrays pair each record''s id with the UI of one of its headings, or with NULL if it has none. depth is the level of the tree, and within names the one branch to count in.';
 
 CREATE OR REPLACE FUNCTION medline.roll_up_documents(
     pmids bigint[], depth int DEFAULT 1, within text DEFAULT NULL, suggested boolean DEFAULT false)
@@ -57,4 +57,5 @@ BEGIN ATOMIC
             UNION ALL SELECT ui FROM medline._suggestion WHERE pmid = c.pmid AND suggested) h ON true
         WHERE c.pmid IN (SELECT unnest(pmids))) paired, medline.roll_up(paired.records, paired.uis, depth, within) branch;
 END;
-COMMENT ON FUNCTION medline.roll_up_documents IS 'How many of these citations have a heading in each branch: one of NLM''s, or on request one that we suggest.';
+COMMENT ON FUNCTION medline.roll_up_documents IS
+    'Counts stored citations by branch of the MeSH tree, as roll_up does. With suggested, the model''s suggestions count for citations that NLM has not indexed.';

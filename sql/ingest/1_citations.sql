@@ -8,6 +8,8 @@ SELECT pmid, title, abstract, year, doi, indexing_method, retracted, pmcid, vers
 FROM medline._citation c LEFT JOIN medline._repeat r USING (pmid);
 COMMENT ON VIEW medline.document IS 'One row for each citation, in its current version.';
 COMMENT ON COLUMN medline.document.file_id IS 'The latest file that held this citation; see loaded_file.';
+COMMENT ON COLUMN medline.document.version IS
+    'Version of the citation. A few journals publish several versions under one PMID; this is the current one.';
 
 CREATE OR REPLACE VIEW medline.abstract_section AS
 SELECT pmid, s.position::int,
@@ -29,7 +31,8 @@ COMMENT ON COLUMN medline.other_abstract.text IS 'The abstract, a line for each 
 
 CREATE OR REPLACE VIEW medline.heading AS
 SELECT pmid, ui, major, descriptor_major FROM medline._heading;
-COMMENT ON VIEW medline.heading IS 'NLM''s headings: one row for each document and descriptor.';
+COMMENT ON VIEW medline.heading IS
+    'The headings that NLM gave to each citation, with one row for each citation and descriptor.';
 
 CREATE OR REPLACE VIEW medline.heading_qualifier AS
 SELECT pmid, ui, ltrim(qualifier, '*') AS qualifier_ui, qualifier LIKE '*%' AS major
@@ -46,8 +49,9 @@ CREATE OR REPLACE VIEW medline.author AS
 SELECT pmid, position, last_name, fore_name, initials, collective_name, orcid,
        coalesce(string_to_array(affiliations, E'\n'), '{}') AS affiliations
 FROM medline._author;
-COMMENT ON VIEW medline.author IS 'The authors of each document, in order.';
+COMMENT ON VIEW medline.author IS 'The authors of each citation, in order. A group has a collective_name, and no last_name.';
 COMMENT ON COLUMN medline.author.affiliations IS 'The author''s affiliations.';
+COMMENT ON COLUMN medline.author.orcid IS 'ORCID, as 0000-0000-0000-0000, if the publisher sent one.';
 
 CREATE OR REPLACE VIEW medline.reference AS
 SELECT pmid, position, cited_pmid, cited_doi, citation FROM medline._reference;
@@ -94,5 +98,7 @@ COMMENT ON COLUMN medline.document_link.source IS 'The other work, as a short re
 
 CREATE OR REPLACE VIEW medline.loaded_file AS
 SELECT id, name, digest, sequence, as_of, records, deletions, coalesce(loaded_at, now()) AS loaded_at FROM medline._file;
-COMMENT ON VIEW medline.loaded_file IS 'One row for each file loaded, and for each sweep that deleted citations after a new baseline.';
-COMMENT ON COLUMN medline.loaded_file.loaded_at IS 'When it was loaded: never before other connections could see it.';
+COMMENT ON VIEW medline.loaded_file IS
+    'One row for each file that was loaded. The removal of citations that a new baseline lacks has a row too, and is called a sweep.';
+COMMENT ON COLUMN medline.loaded_file.loaded_at IS 'When the file''s changes became visible, or just after.';
+COMMENT ON COLUMN medline.loaded_file.digest IS 'MD5 of the file''s bytes, as in NLM''s checksum files. NULL for a sweep.';

@@ -13,6 +13,7 @@ CREATE OR REPLACE VIEW medline.change_log AS
 SELECT pmid, change, file_id, name AS file, loaded_at FROM medline._change JOIN medline.loaded_file ON id = file_id;
 COMMENT ON VIEW medline.change_log IS 'Each citation that a file added, revised, deleted or newly showed as retracted.';
 COMMENT ON COLUMN medline.change_log.file IS 'Name of that file, or of the sweep after a new baseline.';
+COMMENT ON COLUMN medline.change_log.loaded_at IS 'When the change became visible, or just after.';
 
 CREATE OR REPLACE FUNCTION medline.changes_since(moment timestamptz) RETURNS SETOF medline.change_log
 LANGUAGE sql STABLE PARALLEL SAFE

@@ -3,8 +3,13 @@
 CREATE OR REPLACE VIEW medline.phrase_build AS
 SELECT id, finished_at AS built_at, documents, changes, stop_words, scores_only
 FROM medline._build JOIN medline._current_build ON id = build_id;
-COMMENT ON VIEW medline.phrase_build IS 'The build that the phrase scores are from; no row before the first.';
+COMMENT ON VIEW medline.phrase_build IS
+    'The latest run of `indexer phrases build`, from which the phrase scores come. It has no row before the first.';
 COMMENT ON COLUMN medline.phrase_build.built_at IS 'When it became current.';
+COMMENT ON COLUMN medline.phrase_build.documents IS 'How many citations had any text when it was built.';
+COMMENT ON COLUMN medline.phrase_build.stop_words IS 'The stop words at which it cut the texts.';
+COMMENT ON COLUMN medline.phrase_build.scores_only IS
+    'Whether it was built with --scores-only, and so has only Kim and Wilbur''s counts and scores.';
 
 CREATE OR REPLACE PROCEDURE medline._describe_corpus(build int, with_text int)
 LANGUAGE sql
@@ -28,7 +33,11 @@ COMMENT ON FUNCTION medline._stem_of_each_line IS 'For a word on each line, thei
 
 CREATE OR REPLACE VIEW medline.phrase_coefficient AS
 SELECT words, measure, value FROM medline._coefficient;
-COMMENT ON VIEW medline.phrase_coefficient IS 'The weights of the composite. Update one, then CALL refresh_phrase_scores().';
+COMMENT ON VIEW medline.phrase_coefficient IS
+    'The weights that combine the scores s1 to s6 into phrase_score.composite. After changing one, CALL refresh_phrase_scores().';
+COMMENT ON COLUMN medline.phrase_coefficient.words IS
+    'The phrases that the weight is for: 2 for those of two words, 3 for all longer ones.';
+COMMENT ON COLUMN medline.phrase_coefficient.measure IS 'The column of phrase_score that it weighs, from s1 to s6.';
 
 CREATE OR REPLACE VIEW medline._current_ngram AS
 SELECT * FROM medline._ngram WHERE build_id = (SELECT build_id FROM medline._current_build);
@@ -43,7 +52,15 @@ SELECT phrase, words,
        plain
 FROM medline._current_ngram n
 LEFT JOIN medline._ngram_change c ON c.key = n.key AND c.build_id = (SELECT build_id FROM medline._current_build);
-COMMENT ON VIEW medline.ngram IS 'The candidate phrases of the last build, with their counts as of the last update.';
+COMMENT ON VIEW medline.ngram IS
+    'The candidate phrases that `indexer phrases build` found, with their counts as of the last update.';
+COMMENT ON COLUMN medline.ngram.document_count IS 'How many citations contain the phrase.';
+COMMENT ON COLUMN medline.ngram.occurrence_count IS 'How often it occurs in all citations together.';
+COMMENT ON COLUMN medline.ngram.end_count IS
+    'How many of those occurrences end a segment, which is a run of words between punctuation and stop words.';
+COMMENT ON COLUMN medline.ngram.cooccurrence_count IS
+    'How many citations contain both its first word and the rest of it, together or apart.';
+COMMENT ON COLUMN medline.ngram.plain IS 'Whether it is free of stop words, as Kim and Wilbur''s phrases are.';
 
 CREATE MATERIALIZED VIEW medline._phrase_score AS
 WITH weights AS MATERIALIZED (
@@ -84,6 +101,25 @@ CREATE OR REPLACE VIEW medline.phrase_score AS
 SELECT phrase, words, s1, s2, s3, s4, s5, s6, composite, score, document_count, known, listed, kept, variant_of
 FROM medline._ranked_phrase;
 COMMENT ON VIEW medline.phrase_score IS 'Every candidate phrase with its scores, as of the last build.';
+COMMENT ON COLUMN medline.phrase_score.s1 IS 'Share of all citations that contain the phrase.';
+COMMENT ON COLUMN medline.phrase_score.s2 IS
+    'Of the citations that contain both its first word and the rest of it, the share that have them as this phrase.';
+COMMENT ON COLUMN medline.phrase_score.s3 IS
+    'How often it ends a segment: ngram.end_count plus 0.5, divided by the number of citations.';
+COMMENT ON COLUMN medline.phrase_score.s4 IS
+    'How much commoner its last three letters are among known terms than among the candidates.';
+COMMENT ON COLUMN medline.phrase_score.s5 IS
+    'How unlikely it is that its first word and the rest share so many citations by chance, as -log10 of that chance.';
+COMMENT ON COLUMN medline.phrase_score.s6 IS
+    'How unlikely it is that its occurrences fall in so few citations by chance, as -log10 of that chance.';
+COMMENT ON COLUMN medline.phrase_score.score IS
+    'Probability that it is a term like the known ones (MeSH, or the --gold lists). If there were too few to learn from, the percentile of its composite.';
+COMMENT ON COLUMN medline.phrase_score.document_count IS 'How many citations contained it at the time of the build.';
+COMMENT ON COLUMN medline.phrase_score.known IS
+    'Whether it is a known term (of MeSH, or of the --gold lists), in this form or another.';
+COMMENT ON COLUMN medline.phrase_score.listed IS 'Whether it is good enough to be listed and marked by default.';
+COMMENT ON COLUMN medline.phrase_score.kept IS
+    'Whether Kim and Wilbur''s rule keeps it: the top third of pairs and the top half of triples, by composite.';
 
 CREATE OR REPLACE PROCEDURE medline.refresh_phrase_scores()
 LANGUAGE plpgsql SET work_mem = '128MB' AS $$
@@ -94,4 +130,5 @@ BEGIN
         REFRESH MATERIALIZED VIEW medline._phrase_score;
     END IF;
 END $$;
-COMMENT ON PROCEDURE medline.refresh_phrase_scores IS 'Recomputes the composite from phrase_coefficient, without blocking readers.';
+COMMENT ON PROCEDURE medline.refresh_phrase_scores IS
+    'Works out phrase_score.composite again after a change to phrase_coefficient. Readers are not blocked.';

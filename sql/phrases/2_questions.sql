@@ -49,7 +49,8 @@ DECLARE
 BEGIN
     RETURN QUERY SELECT pmid FROM medline._document_phrases WHERE build_id = build AND ids && forms;
 END $$;
-COMMENT ON FUNCTION medline.documents_with_phrase IS 'The citations that contain a candidate phrase, or any of its forms.';
+COMMENT ON FUNCTION medline.documents_with_phrase IS
+    'The citations that contain a phrase from the view ngram. With variants, its other forms count too.';
 
 CREATE OR REPLACE FUNCTION medline._phrase_shares(build int, pmids bigint[])
 RETURNS TABLE (id int, containing float8, sampled float8, total float8)
@@ -86,7 +87,10 @@ BEGIN
          LATERAL (SELECT phrase FROM medline._ranked_phrase WHERE id = frequent.id AND listed OFFSET 0) p  -- only for the first few
     ORDER BY excess DESC, phrase LIMIT max_results;
 END $$;
-COMMENT ON FUNCTION medline.distinctive_phrases(bigint[], int) IS 'The phrases that set these citations apart from the corpus.';
+COMMENT ON FUNCTION medline.distinctive_phrases(bigint[], int) IS
+    'The phrases that are more common in these citations than in all stored citations.';
+COMMENT ON TYPE medline.notable_phrase IS
+    'documents is how many of the citations contain the phrase, and expected is how many would at the rate that they are compared with. The score (the Poisson deviance) grows with the excess.';
 
 CREATE OR REPLACE FUNCTION medline.distinctive_phrases(heading text, max_results int DEFAULT 20)
 RETURNS SETOF medline.notable_phrase
@@ -94,8 +98,8 @@ LANGUAGE sql STABLE PARALLEL SAFE ROWS 20
 BEGIN ATOMIC
     SELECT * FROM medline.distinctive_phrases(ARRAY(SELECT pmid FROM medline.documents_under(heading)), max_results);
 END;
-COMMENT ON FUNCTION medline.distinctive_phrases(text, int)
-    IS 'The phrases that set the citations under a heading apart from the corpus.';
+COMMENT ON FUNCTION medline.distinctive_phrases(text, int) IS
+    'The phrases that are more common in the citations under a heading than in all stored citations.';
 
 CREATE OR REPLACE FUNCTION medline.rising_phrases(
     before_from int, before_to int, after_from int, after_to int, heading text DEFAULT NULL, max_results int DEFAULT 20)

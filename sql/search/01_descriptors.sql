@@ -139,6 +139,8 @@ BEGIN
     WHERE score >= 0.25 ORDER BY score DESC, ui LIMIT max_results;
 END $$;
 COMMENT ON FUNCTION medline.find_descriptors IS 'Descriptors by UI, name, entry term, local name or a misspelling of one, best first.';
+COMMENT ON TYPE medline.found_descriptor IS
+    'term is the name or entry term that matched, a score of 1 is an exact match, and local says whether the term is one of your local names.';
 
 CREATE OR REPLACE FUNCTION medline._descriptor_ui(ui_or_name text) RETURNS text
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE AS $$

@@ -132,3 +132,4 @@ CREATE OR REPLACE VIEW medline.saved_search AS
 SELECT name, query, suggested, last_run, cardinality(reported) AS reported FROM medline._saved_search;
 COMMENT ON VIEW medline.saved_search IS 'The searches that `indexer search --saved` runs.';
 COMMENT ON COLUMN medline.saved_search.reported IS 'How many citations it has reported.';
+COMMENT ON COLUMN medline.saved_search.suggested IS 'Whether suggested headings count in it, as with --suggested.';

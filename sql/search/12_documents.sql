@@ -104,14 +104,16 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION medline.search_documents(varchar, int, boolean) IS
-    'The hits of a query or strategy in PubMed''s language: all, or the best few. Our suggestions count on request, and are marked.';
+    'The hits of a query or strategy in PubMed''s language: all of them, or the best max_results. With suggested, the model''s suggestions count for citations that NLM has not indexed.';
+COMMENT ON TYPE medline.search_hit IS
+    'A higher score is a better match. suggested is true if only the model''s suggestions made it a hit.';
 
 CREATE OR REPLACE FUNCTION medline.search_documents(query text, max_results int DEFAULT NULL) RETURNS SETOF medline.search_hit
 LANGUAGE sql STABLE PARALLEL SAFE
 BEGIN ATOMIC
     SELECT * FROM medline.search_documents(query, max_results, suggested => false);
 END;
-COMMENT ON FUNCTION medline.search_documents(text, int) IS 'The hits of a query or strategy in PubMed''s language: all, or the best few.';
+COMMENT ON FUNCTION medline.search_documents(text, int) IS 'The same search, in which only NLM''s headings count.';
 
 CREATE OR REPLACE FUNCTION medline.documents_under(ui_or_name text, major_only boolean DEFAULT false, suggested boolean DEFAULT false)
 RETURNS SETOF medline.found_document
@@ -143,4 +145,5 @@ BEGIN
     END IF;
 END $$;
 COMMENT ON FUNCTION medline.documents_under IS
-    'The citations with a heading, publication type or supplementary concept, or any below it, once each: only as a major topic, or also by our suggestion, on request.';
+    'The citations that have a heading, publication type or supplementary concept, or any below it in the MeSH tree. Each comes once. With major_only, the heading must be a major topic. With suggested, the model''s suggestions count for citations that NLM has not indexed.';
+COMMENT ON TYPE medline.found_document IS 'Each row is one citation; join it to document for the rest.';

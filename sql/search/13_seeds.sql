@@ -36,7 +36,10 @@ BEGIN
     UNION ALL SELECT seed, 'not stored', NULL, NULL FROM (SELECT unnest(seeds) EXCEPT SELECT unnest(stored)) s (seed) WHERE seed IS NOT NULL
     ORDER BY 1, 3, 4;
 END $$;
-COMMENT ON FUNCTION medline.check_seeds IS 'Whether a search finds each of some citations. One that it misses has a row for each clause that loses it.';
+COMMENT ON FUNCTION medline.check_seeds IS
+    'Says whether a search finds each of the seeds, which are PMIDs that it ought to find. A missed seed has a row for each part of the search that loses it.';
+COMMENT ON TYPE medline.checked_seed IS
+    'The outcome is found, missed or not stored. For a missed seed, clause is the part of that line which loses it.';
 
 CREATE OR REPLACE FUNCTION medline._phrases_in(words text) RETURNS SETOF text
 LANGUAGE sql STABLE PARALLEL SAFE
@@ -101,4 +104,6 @@ BEGIN
     WHERE final_place <= max_results ORDER BY is_heading DESC, final_place;
 END $$;
 COMMENT ON FUNCTION medline.propose_terms IS
-    'Headings, and then words and phrases, that the seeds share and a search lacks, each with the hits that OR would add. The limit is for each kind.';
+    'Headings, and then words and phrases, that the seeds (PMIDs that a search ought to find) share and the search lacks. There are up to max_results of each kind.';
+COMMENT ON TYPE medline.proposed_term IS
+    'seeds and missed_seeds count those that have the term, and added_hits is how many hits OR with the term would add.';

@@ -54,16 +54,17 @@ SELECT coalesce((SELECT total FROM medline._total WHERE item = 'documents'), 0) 
        ARRAY(SELECT part FROM medline._stale_part ORDER BY 1) AS awaiting_upgrade;
 COMMENT ON VIEW medline.status IS 'One row: what is stored, how far it lags, and what `update` has yet to do.';
 COMMENT ON COLUMN medline.status.documents IS 'Stored citations.';
-COMMENT ON COLUMN medline.status.indexed_documents IS 'Those with headings from NLM.';
+COMMENT ON COLUMN medline.status.indexed_documents IS 'Stored citations that have headings from NLM.';
 COMMENT ON COLUMN medline.status.unresolved_headings IS 'Headings whose names the loaded MeSH lacks.';
 COMMENT ON COLUMN medline.status.files IS 'Files loaded.';
 COMMENT ON COLUMN medline.status.last_nlm_file IS 'The latest of NLM''s numbered files.';
-COMMENT ON COLUMN medline.status.lag_days IS 'Days since the latest revision in those files.';
+COMMENT ON COLUMN medline.status.lag_days IS 'Days since the latest revision of any citation in NLM''s numbered files.';
 COMMENT ON COLUMN medline.status.mesh_edition IS 'Year of the loaded MeSH.';
 COMMENT ON COLUMN medline.status.model IS 'Number of the current model.';
-COMMENT ON COLUMN medline.status.model_age_days IS 'Days since it was trained.';
+COMMENT ON COLUMN medline.status.model_age_days IS 'Days since the model was trained or imported.';
 COMMENT ON COLUMN medline.status.pending_vectors IS 'Citations whose vectors and suggestions await `update`.';
 COMMENT ON COLUMN medline.status.phrases_age_days IS 'Days since the phrase scores were built.';
-COMMENT ON COLUMN medline.status.phrases_changed_share IS 'Share of the texts that has changed since.';
+COMMENT ON COLUMN medline.status.phrases_changed_share IS
+    'Share of the citations whose text has changed since the phrase scores were built.';
 COMMENT ON COLUMN medline.status.pending_phrase_counts IS 'Citations whose phrases await `update`.';
 COMMENT ON COLUMN medline.status.awaiting_upgrade IS 'The parts that `indexer db upgrade` has yet to rebuild.';

@@ -63,7 +63,7 @@ part(
 
 part(
     "_word",
-    "The words of the paper's LSA space.",
+    "The words of Adams and Bedrick's LSA space.",
     required("key", BigInteger, "Hash of the word's stem."),
     required("embedding", VECTOR(), "Its vector, already multiplied by its IDF."),
 )
