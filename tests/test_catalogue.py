@@ -83,7 +83,7 @@ def test_links_say_how_they_matched_and_never_guess(index, tmp_path):
     assert (found()["later"][0], found()["? twins"][0]) == (6, 3)
 
 
-def test_serials_link_by_issn_and_years(trained, tmp_path):
+def test_serials_link_by_issn_and_years(trained, cli, tmp_path):
     (tmp_path / "journals.csv").write_text(
         "Title;ISSN;First year;Last year\nLetters;12345679;2018;\nOther;0000-0000;;\n"
     )
@@ -91,6 +91,10 @@ def test_serials_link_by_issn_and_years(trained, tmp_path):
     assert trained.sql(
         "SELECT min(year), count(*), min(method) FROM medline.catalogue_link JOIN medline.document USING (pmid)"
     ) == [(2018, 90, "issn")]
+    assert "No headings" not in cli(trained, "catalogue", "report").stderr
+    (tmp_path / "articles.csv").write_text(f"id,title,issn\n1,{LONG},1234-5679\n")
+    assert "read as whole journals" in cli(trained, "catalogue", "import", tmp_path / "articles.csv").stderr
+    assert "read as whole journals" not in cli(trained, "catalogue", "import", tmp_path / "journals.csv").stderr
 
 
 KBART = """publication_title\tprint_identifier\tdate_first_issue_online\tdate_last_issue_online\
@@ -116,7 +120,8 @@ def test_holdings_respect_embargoes_windows_and_depth(index, tmp_path):
         write(tmp_path / "a.xml", [*records, article(6, headings=[heading(ASTHMA)], journal="Other", issn="0028-0836")])
     )
     (tmp_path / "kbart.txt").write_text(KBART.format(now - 3))
-    assert index.catalogue.import_files(tmp_path / "kbart.txt").records == 7
+    done = index.catalogue.import_files(tmp_path / "kbart.txt")
+    assert (done.records, done.linked) == (7, 5)  # not the abstracts, nor the book
     linked = index.sql("SELECT record_id, array_agg(pmid ORDER BY pmid) FROM medline.catalogue_link GROUP BY 1")
     assert dict(linked) == {"full": [1, 2, 3, 4, 5], "embargo": [1, 2, 3], "window": [3, 4], "gap": [2]}
     assert index.sql("SELECT title, form, candidates FROM medline.catalogue_record WHERE NOT serial") == [
@@ -127,6 +132,8 @@ def test_holdings_respect_embargoes_windows_and_depth(index, tmp_path):
         "5 of 6 stored citations on Asthma (83.3%)",
         "1 of 1 in Other",
     ]
+    index.sql("UPDATE medline._citation SET (journal, journal_abbreviation) = (NULL, NULL) WHERE pmid = 6")
+    assert index.sql("SELECT * FROM medline.catalogue_coverage('Asthma')")[1:] == [(None, 1, 0)]
 
     (tmp_path / "kbart.txt").write_text(KBART.format(now).replace("p2y", "a year"))
     with pytest.raises(IndexerError, match='record embargo is "a year"'):

@@ -36,6 +36,11 @@ def test_sql_command_line_and_python_agree(trained, cli, content):
     assert second == {"id": "b", "headings": [], "note": "it has neither a title nor an abstract"}
 
 
+def test_a_text_that_is_not_biomedical_is_doubted(trained, cli):
+    assert "does not seem to be biomedical" in cli(trained, "suggest", "--text", "The sonnets of Petrarch").stderr
+    assert not cli(trained, "suggest", "--text", "Asthma wheeze airway").stderr
+
+
 def test_text_stays_text_in_every_layout(index, cli):
     query = "SELECT '=1+1' AS a, E'[bold]x\\x1b' AS b, -2 AS c"
     assert cli(index, "sql", query, "--format", "csv").stdout.splitlines()[1] == "'=1+1,[bold]x\x1b,-2"
@@ -43,3 +48,4 @@ def test_text_stays_text_in_every_layout(index, cli):
         {"a": "=1+1", "b": "[bold]x\x1b", "c": -2}
     ]
     assert cli(index, "sql", query).stdout.splitlines()[2].split() == ["=1+1", "[bold]x", "-2"]
+    assert cli(index, "sql", "SELECT round(1.5, 2) AS rounded").stdout.splitlines()[2] == "   1.50"

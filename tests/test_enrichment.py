@@ -46,6 +46,8 @@ def test_marc_can_be_written_as_mrk_but_not_the_reverse(trained, tmp_path):
     assert lines_of(tmp_path / "out.mrk") == lines_of(tmp_path / "out.mrc")
     with pytest.raises(IndexerError, match=r"name it \.mrk"):
         trained.catalogue.enrich(tmp_path / "out.mrk", tmp_path / "back.mrc")
+    with pytest.raises(IndexerError, match=r"cannot be written as MARCXML; name it \.mrc"):
+        trained.catalogue.enrich(tmp_path / "in.mrc", tmp_path / "out.xml")
 
 
 def test_all_that_a_record_says_is_used(trained, tmp_path):

@@ -112,7 +112,7 @@ def test_quickstart_says_how_much_and_fetches_only_the_newest_files_that_it_need
         index.quickstart(150, site.url)
     assert site.requests == []
     messages = cli(index, "quickstart", "--citations=150", "--from", site.url).stderr
-    assert messages.startswith("This fetches MeSH and at most 6") and "Its micro-F" in messages
+    assert messages.startswith("This fetches MeSH and at most 6") and "but so few prove little" in messages
     fetched = [name for name, _ in site.requests if name.endswith(".xml.gz")]
     assert fetched == [f"pubmed26n000{number}.xml.gz" for number in (6, 5, 4)]
     assert "Asthma" in {heading.name for heading in index.suggest("Aspirin and wheeze in asthma")}

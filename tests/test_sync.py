@@ -41,6 +41,12 @@ def test_applies_everything_in_order_and_once(index, nlm, cli, place):
     assert status["lag_days"] > 0
 
 
+def test_a_mirror_without_mesh_is_pointed_out(index, nlm, cli):
+    said = cli(index, "sync", "--from", nlm.root).stderr
+    assert "The mirror has no MeSH" in said
+    assert "Updated the search index with" in said
+
+
 def test_passing_faults_are_retried_and_a_download_resumes(index, nlm):
     nlm.faults = {"pubmed25n0001.xml.gz": ["busy", "html", "garble", "drop"], "pubmed25n0002.xml.gz.md5": ["html"]}
     index.sync(nlm.url)

@@ -21,9 +21,14 @@ from indexer.formats.records import Record
 _FIELDS = [field.name for field in fields(Record)]
 LINKED_FIELDS = _FIELDS[: _FIELDS.index("serial")]
 _COUNTS = """
-    SELECT count(*), count(method), count(candidates), count(*) FILTER (WHERE duplicate_of IS NULL),
-           count(DISTINCT coalesce(duplicate_of, record_id)) FILTER (WHERE method IS NOT NULL)
-    FROM medline._record WHERE catalogue = %s"""
+    SELECT count(*), count(*) FILTER (WHERE is_linked), count(candidates), count(*) FILTER (WHERE duplicate_of IS NULL),
+           count(DISTINCT coalesce(duplicate_of, record_id)) FILTER (WHERE is_linked)
+    FROM medline._record, LATERAL (SELECT method IS NOT NULL AND (NOT serial OR medline._is_full_text(coverage_depth))) l (is_linked)
+    WHERE catalogue = %s"""
+# A list that says what is held of any journal is surely one of journals.
+_PRESUMED_JOURNALS = """
+    SELECT CASE WHEN every(num_nonnulls(first_year, last_year, embargo, coverage_depth) = 0) THEN count(*) END
+    FROM medline._record WHERE catalogue = %s AND serial"""
 
 
 @dataclass(frozen=True)
@@ -122,6 +127,7 @@ def _store(database: Database, name: str, medical: bool | None, fill: Callable[[
         [[records, linked, ambiguous, unique, unique_linked]] = connection.execute(_COUNTS, [name])
         connection.execute("SET LOCAL default_statistics_target = 10; ANALYZE medline._record")
         _warn_of_set_aside(connection, name)
+        _warn_of_presumed_journals(connection, name)
         _warn_of_partial_holdings(connection, name)
     return Linked(name, records, examined, linked, ambiguous, read, unique, unique_linked)
 
@@ -135,6 +141,14 @@ def _warn_of_set_aside(connection: Connection, name: str) -> None:
         progress.log.warning(
             f"{count:,} decisions are set aside, since their ids now belong to other works, such as {', '.join(ids)}. "
             "`indexer catalogue report` lists them"
+        )
+
+
+def _warn_of_presumed_journals(connection: Connection, name: str) -> None:
+    if count := scalar(connection, _PRESUMED_JOURNALS, [name]):
+        progress.log.warning(
+            f"Rows that were read as whole journals, since the table has ISSNs and no years: {count:,}. "
+            "If they are articles, give a column of years, PMIDs or DOIs, or leave out the ISSNs"
         )
 
 

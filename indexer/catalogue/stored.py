@@ -10,9 +10,11 @@ from indexer.db.connection import Database
 from indexer.errors import InputError
 
 BATCH = 32  # records in a query
+# Journals are stored for what they cover, and a title alone is too little to judge them by.
 _REASONS = """
     SELECT record_id, reason FROM medline._record r
-    WHERE catalogue = ANY (%s) AND reason IS NOT NULL AND medline._why_no_headings(r) IS NOT NULL ORDER BY catalogue, record_id"""
+    WHERE catalogue = ANY (%s) AND NOT serial AND reason IS NOT NULL AND medline._why_no_headings(r) IS NOT NULL
+    ORDER BY catalogue, record_id"""
 
 
 def has_mesh(database: Database) -> bool:

@@ -71,7 +71,7 @@ def stop() -> None:
 
 @app.command()
 def index(database: DatabaseUrl = None) -> None:
-    """Do only that part of `update` which indexes citations for searching."""
+    """Do only that part of `update` which brings the search index up to date."""
     with open_index(database) as opened:
         opened.index_texts()
     say("The texts are indexed")

@@ -83,7 +83,7 @@ def status(layout: OutputFormat = Layout.TABLE, database: DatabaseUrl = None) ->
 
 def _update(index: Index) -> bool:
     if indexed := index.index_texts():
-        say(f"Indexed {counted(indexed, 'citation')} for searching")
+        say(f"Updated the search index with {counted(indexed, 'change')}")
     done = index.update()
     if done.vectors:
         say(f"Updated the vectors and suggestions of {counted(done.vectors, 'citation')}")

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from itertools import chain, islice
 from operator import call
 from typing import Any
@@ -38,7 +39,7 @@ def show(columns: Sequence[str], rows: Iterable[Sequence[Any]], layout: Layout =
 
 def _print_table(columns: Sequence[str], rows: list[Sequence[Any]]) -> None:
     kinds = [{type(row[place]) for row in rows} for place in range(len(columns))]
-    numeric = [bool(found & {int, float}) and str not in found for found in kinds]
+    numeric = [bool(found & {int, float, Decimal}) and str not in found for found in kinds]
     cells = [list(map(_cell, row)) for row in [columns, *rows]]
     (_fit_to_terminal if sys.stdout.isatty() else _pad)(cells, numeric)
 

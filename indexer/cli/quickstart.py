@@ -8,7 +8,7 @@ import typer
 from indexer.cli.ingest import MeshSource, Source, Yes, confirm, report
 from indexer.cli.options import DatabaseUrl, open_index
 from indexer.cli.output import say
-from indexer.headings.settings import FEWEST_CITATIONS, QUICKSTART_CITATIONS
+from indexer.headings.settings import FEWEST_CITATIONS, FEWEST_TO_JUDGE_BY, QUICKSTART_CITATIONS
 
 
 def quickstart(
@@ -26,5 +26,6 @@ def quickstart(
         say(f"Model {trained.model} learned from {trained.documents:,} citations")
         if trained.held_out:
             [score] = [row.value for row in index.evaluate().measures if (row.group, row.measure) == ("all", "micro_f")]
-            say(f"Its micro-F on {trained.held_out:,} citations that it has not seen is {score:.3f}")
+            caveat = ", but so few prove little" if trained.held_out < FEWEST_TO_JUDGE_BY else ""
+            say(f"Its micro-F on {trained.held_out:,} citations that it has not seen is {score:.3f}{caveat}")
     say('Try: indexer suggest --text "Insulin resistance in obese children"')

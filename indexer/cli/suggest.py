@@ -15,9 +15,10 @@ from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats import export
 from indexer.formats.export import Layout
-from indexer.headings.settings import Method
+from indexer.headings.settings import LEAST_BIOMEDICAL, Method
 
 if TYPE_CHECKING:
+    from indexer.api import Index
     from indexer.formats.records import Text
     from indexer.headings.serving.suggest import Suggestions
 
@@ -95,6 +96,14 @@ def suggest(
             columns += ["neighbours", "sentence", "words"] if explain else []
             columns += ["kind"] if publication_types else []
             show(columns, ([row.get(column) for column in columns] for row in _rows(answers)), Layout(output))
+        if text:
+            _warn_unless_biomedical(index, _one_text(text))
+
+
+def _warn_unless_biomedical(index: Index, text: Text) -> None:
+    [[biomedical]] = index.sql("SELECT biomedical FROM medline.assess_text(%s, %s)", [text.title, text.abstract])
+    if biomedical is not None and biomedical < LEAST_BIOMEDICAL:
+        say("This text does not seem to be biomedical, so doubt any heading for it")
 
 
 def _saying_notes(answers: Iterable[Suggestions]) -> Iterator[Suggestions]:

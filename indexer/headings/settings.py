@@ -10,6 +10,8 @@ from indexer.errors import InputError
 FEWEST_CITATIONS = 10  # to learn from
 QUICKSTART_CITATIONS = 200_000  # they fill the pool of neighbours, and are learned from within a quarter of an hour
 MOST_HELD_OUT_BY_SHARE = 10_000  # so many fix micro-F within 0.003; more would only be lost to learning
+FEWEST_TO_JUDGE_BY = 100  # held-out citations; with fewer, chance moves micro-F by more than 0.03
+LEAST_BIOMEDICAL = 0.3  # below this, a text's headings are to be doubted, as assess_text says
 
 
 class Method(StrEnum):

@@ -122,7 +122,10 @@ def require_consent(statement: str, confirm: Callable[[str], bool], otherwise: s
 
 def sync_mesh(database: Database, mirrors: Mirrors) -> Iterator[Loaded]:
     mirror = mirrors.mesh
-    for folder, name in mirrors.mesh_files():
+    files = mirrors.mesh_files()
+    if not files and database.rows("SELECT WHERE NOT medline._has_mesh()"):
+        progress.log.warning("The mirror has no MeSH, and none is loaded; say where it is with --mesh-from")
+    for folder, name in files:
         listed = Listed(mirror.address(folder), mirror.describe(folder + name).stamp)
         if not database.rows(
             "UPDATE medline._file SET folder = %s WHERE stamp = %s AND name = %s AND NOT read_again RETURNING id",

@@ -26,7 +26,7 @@ def catch_up(database: Database) -> int:
     """Index the citations that wait for it, and return their number. Searches go on meanwhile."""
     done = 0
     if pending := awaiting(database):
-        with progress.step("Indexing for search", pending) as advance:
+        with progress.step("Updating the search index", pending) as advance:
             for count in _take_turns(database):
                 advance(done := done + count)
     with database.connection() as connection:

@@ -17,6 +17,9 @@ from indexer.formats.replacing import replacing
 from indexer.formats.source import MAX_RECORD_BYTES, TOO_LARGE, Source
 from indexer.formats.xml import blocks
 
+_SUFFIXES = {binary.END: ".mrc", marcxml.END: ".xml", mnemonic.END: ".mrk"}  # by how the form ends a record
+_FORM_NAMES = {".mrc": "binary MARC 21", ".xml": "MARCXML", ".mrk": "MarcEdit's text"}
+
 
 def records(source: Source) -> Iterator[Record]:
     for number, run in enumerate((run for run in runs(source) if run.is_record), 1):
@@ -57,11 +60,13 @@ def _form_of(source: Source) -> tuple[re.Pattern[bytes], Callable[[bytes], Run]]
 def copying(source: Source, path: Path, target: Path | None) -> Iterator[Callable[[bytes], object]]:
     """Gives a function that takes the content of each run. The copy has the form of the source, unless it is named .mrk."""
     ending, run_of = _form_of(source)
+    own = _SUFFIXES[ending]
     suffixes = [suffix.lower() for suffix in target.suffixes] if target else []
-    if ending is mnemonic.END and {".mrc", ".xml"}.intersection(suffixes):
-        raise InputError("a copy of MarcEdit's text is such text too; name it .mrk")
+    wanted = next((suffix for suffix in reversed(suffixes) if suffix in _FORM_NAMES), own)
+    if wanted not in (own, ".mrk"):
+        raise InputError(f"a copy of {_FORM_NAMES[own]} cannot be written as {_FORM_NAMES[wanted]}; name it {own}")
     with replacing(target, path) as output:
-        if ".mrk" in suffixes and ending is not mnemonic.END:
+        if wanted != own:
             yield lambda content: output.write(_as_mnemonic(run_of(content)))
         elif source.is_utf16:
             encode = codecs.getincrementalencoder(source.unicode_form)().encode

@@ -19,11 +19,11 @@ from indexer.formats import plain_text, reading, texts
 from indexer.formats.documents import MAX_CHARACTERS
 from indexer.formats.marc import mnemonic
 from indexer.formats.marc.headings import PUBLICATION_TYPE, MeshField, fields_for
+from indexer.headings.settings import LEAST_BIOMEDICAL
 from indexer.web.common import Reader, Storable, whole_answer
 from indexer.web.pages.rendering import editable, listed, page
 
 router = APIRouter()
-_LEAST_BIOMEDICAL = 0.3  # as assess_text says
 _TICKED = """
     SELECT ui, name, class, uis, medline._qualifier_names(uis) FROM medline.descriptor, medline._allowed_qualifiers(ui, %s) uis
     WHERE ui = (SELECT medline._descriptor_ui(%s))"""
@@ -74,7 +74,7 @@ def suggest(
         answer=answer,
         headings=editable(index, headings),
         neighbours=listed(index, {pmid for heading in answer.headings for pmid in heading.neighbours or ()}),
-        is_doubtful=answer.biomedical is not None and answer.biomedical < _LEAST_BIOMEDICAL,
+        is_doubtful=answer.biomedical is not None and answer.biomedical < LEAST_BIOMEDICAL,
     )
 
 
