@@ -80,4 +80,4 @@ class Faults:
 
     def refuse_if_any(self) -> None:
         if self._found:
-            raise InputError("nothing was stored, because of\n" + "\n".join(self._found))
+            raise InputError("nothing was stored, because of\n" + ";\n".join(self._found))

@@ -118,6 +118,19 @@ def test_a_local_name_counts_everywhere_and_is_never_shown_as_nlms(built, cli, t
     assert suggested(built, "Marsh ague in travellers").get(MALARIA, 0) == pytest.approx(before, abs=0.01)
 
 
+def test_an_acronym_needs_its_capitals_and_a_term_has_one_decision(built, cli):
+    built.phrases.accept("MHG", MALARIA)
+    assert [found(built, name) for name in ("MHGs", "mhg")] == [[(MALARIA, True)], []]
+    assert "is a local name" in cli(built, "search", "MHGs", "--count").stderr
+    assert "no longer a local name for Malaria" in cli(built, "phrases", "reject", "MHGs").stderr
+    assert not found(built, "MHG")
+    built.phrases.undo("MHG")
+    with pytest.raises(IndexerError, match="no decision"):
+        built.phrases.undo("MHG")
+    built.sql("CALL medline.decide_phrase('marsh ague', 'Malaria', true)")
+    assert found(built, "marsh ague") == [(MALARIA, True)]
+
+
 def test_reconciliation_says_that_a_name_is_local(full, service):
     full.phrases.accept("marsh ague", MALARIA)
     reply = httpx.post(f"{service}/reconcile", data={"queries": json.dumps({"q": {"query": "marsh ague"}})}).json()
@@ -140,11 +153,11 @@ def test_local_names_outlive_a_new_edition(index, cli, tmp_path):
         index.phrases.accept(phrase, descriptor)
     later = {ui: record for ui, record in corpus.MESH.items() if ui not in (ZIKA, "D900015")}
     later[MALARIA] = "Paludism", ["C01.014"], ["Malaria", "Zika Fever"]
-    later[LUNG_NEOPLASMS] = "Lung Neoplasms", ["C01.012"], ["Tight Chest"]
+    later[LUNG_NEOPLASMS] = "Lung Neoplasms", ["C01.012"], ["Tight Chests"]
     assert "set aside" in cli(index, "load", corpus.write_mesh(tmp_path / "desc2026.xml", later)).stderr
     assert [found(index, phrase) for phrase in names] == [
         [(MALARIA, True)],
-        [(LUNG_NEOPLASMS, False)],
+        [],
         [(MALARIA, True)],
         [],
     ]
@@ -158,12 +171,12 @@ def test_local_names_outlive_a_new_edition(index, cli, tmp_path):
         ("marsh ague", "Malarya", "did you mean"),
         ("of the 12", "Asthma", "stop words"),
         ("a b c d e f g h long", "Asthma", "at most 8 words"),
-        ("marsh agues", "Asthma", "already a local name"),
+        ("D900011", "Malaria", "UIs"),
+        ("CD4+ count", "Asthma", "its opposite"),
         ("…", "Asthma", "letters or digits"),
     ],
 )
 def test_what_cannot_be_a_local_name(built, phrase, descriptor, reason):
-    built.phrases.accept("marsh ague", "Malaria")
     with pytest.raises(IndexerError, match=reason):
         built.phrases.accept(phrase, descriptor)
 

@@ -106,20 +106,16 @@ class Phrases:
         [[ui, name]] = self._database.rows(
             "SELECT ui, name FROM medline.descriptor WHERE ui = (SELECT medline._descriptor_ui(%s))", [descriptor]
         )
-        self._database.rows("CALL medline.decide_phrase(%s, %s, true)", [phrase, ui])
+        self._decide(phrase, ui, "accept")
         return name
 
     def reject(self, phrase: str) -> None:
-        """Keep a phrase off the list of new ones."""
-        self._database.rows("CALL medline.decide_phrase(%s, NULL, false)", [phrase])
+        """Keep a phrase off the list of new ones. If it was a local name, it no longer is."""
+        self._decide(phrase, None, "reject")
 
     def undo(self, phrase: str) -> None:
         """Take back the decision on a phrase."""
-        if not self._database.rows(
-            "SELECT FROM medline._phrase_decision WHERE spelling = medline._us_text(%s)", [phrase]
-        ):
-            raise InputError(f"there is no decision on {phrase!r}; `indexer phrases decisions` lists them")
-        self._database.rows("CALL medline.decide_phrase(%s, NULL, NULL)", [phrase])
+        self._decide(phrase, None, "undo")
 
     def decisions(self) -> list[Decision]:
         query = """SELECT CASE WHEN ui IS NULL THEN 'reject' ELSE 'accept' END, phrase, name, set_aside, decided_by, decided_at::date
@@ -181,6 +177,12 @@ class Phrases:
         if before[0] > before[1] or after[0] > after[1]:
             raise InputError("a span of years must begin with the earlier one")
         return self._notable("rising_phrases(%s, %s, %s, %s, %s, %s)", *before, *after, heading, limit)
+
+    def _decide(self, phrase: str, ui: str | None, verdict: str) -> None:
+        from indexer.phrases import review
+        from indexer.review_sheets import Verdict
+
+        review.decide(self._database, phrase, ui, Verdict(verdict))
 
     def _notable(self, call: str, *arguments: Any) -> list[Notable]:
         return list(

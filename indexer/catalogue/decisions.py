@@ -10,6 +10,7 @@ from indexer.errors import InputError
 from indexer.formats import tables
 from indexer.formats.source import opened
 from indexer.review_sheets import NO, YES, Verdict
+from indexer.wording import counted
 
 _MAJOR = dict.fromkeys(["major", "*", "x", *YES], True) | dict.fromkeys(["minor", *NO], False) | {"": None}
 
@@ -57,8 +58,8 @@ def read(database: Database, path: Path) -> tuple[int, int]:
     verdicts = [decision.verdict for _, decision in decisions]
     added = sum(decision.added and decision.verdict is Verdict.ACCEPT for _, decision in decisions)
     progress.log.info(
-        f"{added:,} headings are the cataloguer's own, {verdicts.count(Verdict.UNDO):,} decisions are taken back, "
-        f"and {undecided:,} rows have no decision"
+        f"{counted(added, 'heading')} of the cataloguer's own, {counted(verdicts.count(Verdict.UNDO), 'decision')} taken back, "
+        f"and {counted(undecided, 'row')} without a decision"
     )
     return verdicts.count(Verdict.ACCEPT), verdicts.count(Verdict.REJECT)
 

@@ -29,21 +29,37 @@ END $$;
 COMMENT ON PROCEDURE medline._apply_local_names IS
     'Indexes the names of these descriptors anew, and has `update` renew the stored suggestions for texts with these phrases.';
 
+CREATE OR REPLACE FUNCTION medline._claimed_by_mesh(phrase text, descriptor text) RETURNS text
+LANGUAGE plpgsql STABLE SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+    wanted_key bigint := medline._key(array_to_string(medline._words(phrase), ' '));
+BEGIN
+    RETURN (
+        SELECT name FROM (SELECT ui, name, unnest(name || entry_terms) AS term FROM medline._name JOIN medline._mesh m USING (ui)
+                          WHERE key = wanted_key AND m.kind = 'descriptor' AND NOT retired OFFSET 0) alike
+        WHERE medline._us_text(term) = medline._us_text(phrase)
+           OR ui <> descriptor AND (medline._is_form_of(term, phrase) OR medline._is_form_of(regexp_replace(term, '^(.*), (.*)$', '\2 \1'), phrase))
+        ORDER BY ui LIMIT 1);
+END $$;
+COMMENT ON FUNCTION medline._claimed_by_mesh IS
+    'The name of a descriptor that MeSH calls by this very phrase, or of another than this one that it calls by any form of it.';
+
 CREATE OR REPLACE FUNCTION medline._nameable(phrase text, descriptor text) RETURNS text
 LANGUAGE plpgsql STABLE AS $$
 DECLARE
     named medline.descriptor := (SELECT d FROM medline.descriptor d WHERE ui = (SELECT medline._descriptor_ui(descriptor)));
     words text[] COLLATE "C" := medline._words(phrase);
-    -- The index of names also has MeSH's names in their other forms, such as "lung cancer" for "Cancer, Lung".
-    owner text := coalesce(medline._mesh_named(phrase, 'descriptor'), (
-        SELECT min(ui) FROM medline._name WHERE key = medline._key(array_to_string(words, ' ')) AND kind = 'descriptor'
-          AND cardinality(words) > 1 AND ui <> named.ui AND ui IS DISTINCT FROM medline._locally_named(phrase)));
-    in_mesh text := (SELECT name FROM medline.descriptor WHERE ui = owner AND NOT retired);
+    in_mesh text := medline._claimed_by_mesh(phrase, named.ui);
 BEGIN
     IF named.retired THEN
         RAISE 'MeSH has retired the descriptor "%"', named.name USING ERRCODE = 'invalid_parameter_value';
     ELSIF in_mesh IS NOT NULL THEN
         RAISE '"%" is already MeSH''s own name or entry term for "%"', phrase, in_mesh USING ERRCODE = 'invalid_parameter_value';
+    ELSIF phrase ~* '^[CDQ][0-9]{6,9}$' THEN
+        RAISE '"%" is written as MeSH''s UIs are, and cannot be a name', phrase USING ERRCODE = 'invalid_parameter_value';
+    ELSIF phrase ~ '\+|\w-($| )' THEN
+        RAISE 'signs are ignored in names, so "%" would also match its opposite; write positive or negative', phrase
+            USING ERRCODE = 'invalid_parameter_value';
     ELSIF length(phrase) NOT BETWEEN 2 AND 80 OR cardinality(words) > 8 THEN
         RAISE 'a local name has 2 to 80 characters and at most 8 words, unlike "%"', left(phrase, 100) USING ERRCODE = 'invalid_parameter_value';
     ELSIF NOT 'a' <= ANY (words) THEN
@@ -53,41 +69,53 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION medline._nameable IS 'The UI of a descriptor, or an error if the phrase cannot be a local name for it.';
 
-CREATE OR REPLACE FUNCTION medline._decide_phrase(written text, descriptor text, accepted boolean) RETURNS text[]
+CREATE OR REPLACE FUNCTION medline._decide_phrase(written text, descriptor text, accepted boolean, OUT changed text[], OUT remark text)
 LANGUAGE plpgsql AS $$
 DECLARE
     longest CONSTANT int := 600;  -- characters, as for a candidate
     tidy text := btrim(regexp_replace(written, '\s+', ' ', 'g'));
     named text;
-    earlier medline._phrase_decision;
-    rival medline.local_name;
+    spelled text COLLATE "C";
+    earlier medline._phrase_decision[];
 BEGIN
-    LOCK TABLE medline._phrase_decision IN SHARE ROW EXCLUSIVE MODE;  -- as a load of MeSH does, since both index names
-    IF coalesce(btrim(medline._us_text(tidy)), '') = '' OR length(tidy) > longest THEN
-        RAISE 'a phrase has Latin or Greek letters or digits, and at most % characters', longest USING ERRCODE = 'invalid_parameter_value';
+    LOCK TABLE medline._phrase_decision IN SHARE ROW EXCLUSIVE MODE;  -- a load of MeSH locks it too, since both index names
+    spelled := medline._us_text(left(tidy, longest));
+    IF coalesce(tidy, '') = '' THEN
+        RAISE 'the phrase is empty' USING ERRCODE = 'invalid_parameter_value';
+    ELSIF btrim(spelled) = '' OR length(tidy) > longest THEN
+        RAISE 'a phrase needs Latin or Greek letters or digits, and has at most % characters', longest USING ERRCODE = 'invalid_parameter_value';
     ELSIF accepted AND descriptor IS NULL THEN
         RAISE 'to accept "%", say which descriptor it names', tidy USING ERRCODE = 'invalid_parameter_value';
     END IF;
     named := CASE WHEN accepted THEN medline._nameable(tidy, descriptor) END;
-    DELETE FROM medline._phrase_decision WHERE spelling = medline._us_text(tidy) RETURNING * INTO earlier;
-    SELECT * INTO rival FROM medline.local_name WHERE ui <> named AND set_aside IS NULL AND medline._is_form_of(phrase, tidy);
-    IF FOUND THEN
-        RAISE '"%" is already a local name for "%"; undo that first', rival.phrase, rival.name USING ERRCODE = 'invalid_parameter_value';
-    ELSIF accepted IS NOT NULL THEN
-        INSERT INTO medline._phrase_decision VALUES (medline._us_text(tidy), tidy, named, NULL, session_user, now());
+    -- There is one decision for all forms of a term. They start alike, which spares comparing the others.
+    WITH replaced AS (
+        DELETE FROM medline._phrase_decision d
+        WHERE CASE WHEN spelling ^@ btrim(left(spelled, 2)) THEN medline._is_form_of(phrase, tidy) END RETURNING d)
+    SELECT ARRAY(SELECT d FROM replaced) INTO earlier;
+    IF accepted IS NOT NULL THEN
+        INSERT INTO medline._phrase_decision VALUES (spelled, tidy, named, NULL, session_user, now());
     END IF;
-    RETURN CASE WHEN (earlier.ui, earlier.phrase, earlier.set_aside) IS DISTINCT FROM (named, tidy, NULL)
-                THEN array_remove(ARRAY[earlier.ui, named], NULL) ELSE '{}' END;
+    remark := coalesce(
+        (SELECT format('"%s" is no longer a local name for %s', phrase, name) FROM unnest(earlier) JOIN medline._mesh USING (ui)
+         WHERE accepted IS NOT NULL AND ui IS DISTINCT FROM named LIMIT 1),
+        CASE WHEN accepted IS NULL AND earlier = '{}' THEN format('there is no decision on "%s" to take back', tidy) END);
+    changed := CASE WHEN EXISTS (SELECT FROM unnest(earlier) WHERE (ui, phrase) = (named, tidy) AND set_aside IS NULL) THEN '{}'
+                    ELSE array_remove(ARRAY(SELECT ui COLLATE "default" FROM unnest(earlier)) || named, NULL) END;
 END $$;
-COMMENT ON FUNCTION medline._decide_phrase IS 'Stores a decision. Returns the descriptors for which _apply_local_names is due.';
+COMMENT ON FUNCTION medline._decide_phrase IS
+    'Stores a decision. Returns the descriptors for which _apply_local_names is due, and a remark if the user may not expect what it did.';
 
 CREATE OR REPLACE PROCEDURE medline.decide_phrase(phrase text, descriptor text, accepted boolean)
 LANGUAGE plpgsql AS $$
 DECLARE
-    changed text[] := medline._decide_phrase(phrase, descriptor, accepted);
+    decided record := medline._decide_phrase(phrase, descriptor, accepted);
 BEGIN
-    IF changed <> '{}' THEN
-        CALL medline._apply_local_names(ARRAY[phrase], changed);
+    IF decided.remark IS NOT NULL THEN
+        RAISE WARNING '%', decided.remark;
+    END IF;
+    IF decided.changed <> '{}' THEN
+        CALL medline._apply_local_names(ARRAY[phrase], decided.changed);
     END IF;
 END $$;
 COMMENT ON PROCEDURE medline.decide_phrase IS
@@ -101,12 +129,12 @@ DECLARE
 BEGIN
     FOR name IN
         SELECT spelling, phrase, d.ui AS old_ui, d.set_aside AS old_reason, m.name AS old_name, heir.ui, heir.name AS new_name,
-               CASE WHEN own.ui IS NOT NULL THEN format('MeSH now has it, as a name for "%s"', own.name)
+               CASE WHEN claimant IS NOT NULL THEN format('MeSH now has it, as a name for "%s"', claimant)
                     WHEN heir.retired THEN format('MeSH has retired "%s"', m.name) END AS reason
         FROM medline._phrase_decision d JOIN medline._mesh m USING (ui)
         -- When NLM merges two descriptors, the name of the one that goes becomes an entry term of the other.
         JOIN medline._mesh heir ON heir.ui = coalesce(CASE WHEN m.retired THEN medline._mesh_named(m.name, 'descriptor') END, m.ui)
-        LEFT JOIN LATERAL (SELECT * FROM medline.descriptor WHERE ui = (SELECT medline._mesh_named(phrase, 'descriptor')) AND NOT retired) own ON true
+        CROSS JOIN medline._claimed_by_mesh(phrase, heir.ui) claimant
     LOOP
         CONTINUE WHEN (name.ui, name.reason) IS NOT DISTINCT FROM (name.old_ui, name.old_reason);
         UPDATE medline._phrase_decision SET (ui, set_aside) = (name.ui, name.reason) WHERE spelling = name.spelling;

@@ -18,7 +18,8 @@ BEGIN
     RETURN ARRAY(
         SELECT id FROM medline._phrase_shares(build, field) JOIN medline._ngram USING (id)
         WHERE build_id = build AND containing >= least(sampled, 2)
-          AND (containing / sampled >= least_lift * document_count / corpus OR containing * total / sampled > document_count / 2.0));
+          AND (containing >= least(sampled, 3) AND containing / sampled >= least_lift * document_count / corpus
+               OR containing * total / sampled > document_count / 2.0));
 END $$;
 COMMENT ON FUNCTION medline._phrases_of_field IS 'The ids of the phrases that are typical of the citations under a heading, found by a search, or both.';
 

@@ -85,7 +85,7 @@ CREATE OR REPLACE FUNCTION medline.describe_phrase(phrase text) RETURNS SETOF me
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     prior_odds CONSTANT float8 := 2.6;  -- the weights were fitted on so many other names for each new concept, which this undoes
-    least_odds CONSTANT float8 := 0.3;  -- a phrase that no descriptor fits is new, whichever is nearest
+    least_odds CONSTANT float8 := 0.5;  -- a phrase that no descriptor fits is new, whichever is nearest
     build medline._build := (SELECT b FROM medline._build b WHERE id = (SELECT medline._phrase_build(false)));
     candidate medline._ngram := medline._candidate_phrase(build.id, phrase);
     users medline._phrase_users;

@@ -29,21 +29,33 @@ COMMENT ON FUNCTION medline._descriptor_named IS 'The descriptor with this name,
 CREATE OR REPLACE FUNCTION medline._is_form_of(name text, written text) RETURNS boolean
 LANGUAGE sql IMMUTABLE PARALLEL SAFE
 -- For a single word, a stem is too loose: "nursing" is not "nurses".
-RETURN medline._words(name) = medline._words(written)
-    AND (cardinality(medline._words(name)) > 1 OR rtrim(medline._us_text(name), 's ') = rtrim(medline._us_text(written), 's '));
+RETURN regexp_replace(medline._us_text(name), 's $', ' ') = regexp_replace(medline._us_text(written), 's $', ' ')
+    OR medline._us_text(name) = regexp_replace(medline._us_text(written), 's $', ' ')
+    OR medline._words(name) = medline._words(written) AND cardinality(medline._words(name)) > 1;
 COMMENT ON FUNCTION medline._is_form_of IS 'Whether what is written is a name, its plural or its other spelling.';
 
-CREATE OR REPLACE FUNCTION medline._locally_named(written text) RETURNS text
+CREATE OR REPLACE FUNCTION medline._local_name_for(written text) RETURNS medline._phrase_decision
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE SET plan_cache_mode = force_generic_plan AS $$
-DECLARE
-    wanted_key bigint := medline._key(array_to_string(medline._words(written), ' '));
 BEGIN
+    IF NOT EXISTS (SELECT FROM medline._phrase_decision) THEN
+        RETURN NULL;
+    END IF;
     RETURN (
-        SELECT min(ui) FROM (SELECT ui, phrase FROM medline._name JOIN medline._phrase_decision USING (ui)
-                             WHERE key = wanted_key AND set_aside IS NULL OFFSET 0) alike
-        WHERE medline._is_form_of(phrase, written) AND medline._mesh_named(written, 'descriptor') IS NULL);
+        SELECT decision FROM (
+            SELECT d AS decision FROM medline._name JOIN medline._phrase_decision d USING (ui)
+            WHERE set_aside IS NULL AND key = ANY (ARRAY(  -- the stemmer leaves the plural of an acronym alone
+                SELECT medline._key(array_to_string(medline._words(form), ' ')) FROM unnest(ARRAY[written, regexp_replace(written, 's$', '')]) form))
+            OFFSET 0) alike
+        WHERE medline._is_form_of((decision).phrase, written) AND medline._mesh_named(written, 'descriptor') IS NULL
+          AND ((decision).phrase COLLATE "C" !~ '^[A-Z]{2,6}$' OR strpos(written, (decision).phrase) > 0)  -- SAD is not "sad"
+        ORDER BY (decision).spelling LIMIT 1);
 END $$;
-COMMENT ON FUNCTION medline._locally_named IS 'The descriptor with this local name, unless MeSH has the name itself.';
+COMMENT ON FUNCTION medline._local_name_for IS 'The local name of which this is a form, unless MeSH has that form itself.';
+
+CREATE OR REPLACE FUNCTION medline._locally_named(written text) RETURNS text
+LANGUAGE sql STABLE STRICT PARALLEL SAFE
+RETURN (medline._local_name_for(written)).ui;
+COMMENT ON FUNCTION medline._locally_named IS 'The descriptor with this local name, or NULL.';
 
 CREATE OR REPLACE FUNCTION medline._descriptor_meant(ui_or_name text) RETURNS text
 LANGUAGE sql STABLE STRICT PARALLEL SAFE
@@ -98,6 +110,7 @@ LANGUAGE plpgsql STABLE PARALLEL SAFE ROWS 10 SET plan_cache_mode = force_custom
 DECLARE
     wanted text := left(btrim(query), 300);
     exact text := medline._descriptor_meant(wanted);
+    local_name text := (medline._local_name_for(wanted)).phrase;
     inexact CONSTANT numeric := 0.99;  -- the best score of anything else
     tokens text[] := medline._tokens(wanted);
     trigrams text[] := medline._trigrams(medline._us_text(wanted));
@@ -122,8 +135,8 @@ BEGIN
         WHERE s.stubs @@ likely AND NOT retired AND length(term) BETWEEN length(wanted) * 0.45 AND length(wanted) * 1.5 + 10
         ORDER BY by_letters DESC, ui, term LIMIT 50 + 5 * max_results::bigint
     ), matched AS (
-        SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE wanted END AS term, 1 AS score,
-               medline._locally_named(wanted) IS NOT NULL AS local
+        SELECT ui, name, CASE WHEN ui = upper(wanted) THEN name ELSE coalesce(local_name, wanted) END AS term, 1 AS score,
+               local_name IS NOT NULL AS local
         FROM medline.descriptor WHERE ui = exact
         UNION ALL  -- two words for one, as in gall bladder
         SELECT ui, name, name, inexact, false FROM medline.descriptor WHERE ui = ANY (ARRAY(

@@ -139,7 +139,8 @@ BEGIN
         written := array_to_string(parts[:n], ' ');
         CONTINUE WHEN written LIKE '%*%' OR n = 1 AND (medline._is_left_out(written) OR written !~ '[^0-9]');
         stems := medline._key(array_to_string(medline._words(written), ' '));
-        CONTINUE WHEN NOT EXISTS (SELECT FROM medline._name WHERE key = stems AND kind IS NOT NULL);
+        CONTINUE WHEN NOT EXISTS (SELECT FROM medline._name WHERE key = stems AND kind IS NOT NULL)
+            AND written COLLATE "C" !~ '[A-Z]s$';  -- which may be the plural of a local acronym
         ui := coalesce(medline._mesh_named(written, 'descriptor'), medline._locally_named(written), medline._mesh_named(written, 'concept'));
         length := n;
         EXIT WHEN ui IS NOT NULL;
