@@ -60,6 +60,10 @@ def found(index, name):
     return index.sql("SELECT ui, local FROM medline.find_descriptors(%s, 1) WHERE score = 1", [name])
 
 
+def notes(index, query):
+    return " ".join(index.sql("SELECT notes FROM medline.explain_search(%s)", [query])[0][0])
+
+
 def suggested(index, title):
     return dict(index.sql("SELECT ui, score FROM medline.suggest_mesh(%s, NULL, min_score => 0)", [title]))
 
@@ -107,8 +111,8 @@ def test_a_local_name_counts_everywhere_and_is_never_shown_as_nlms(built, cli, t
     assert suggested(built, "Marsh ague in travellers")[MALARIA] > before + 0.2
     under = len(built.sql("SELECT FROM medline.documents_under('Malaria')"))
     for query, hits in ('"marsh ague"[mh]', under), ("marsh ague", under + 1):
-        result = cli(built, "search", query, "--count")
-        assert (int(result.stdout), "is a local name" in result.stderr) == (hits, True)
+        assert int(cli(built, "search", query, "--count").stdout) == hits
+        assert "is a local name" in notes(built, query)
     assert not built.sql("SELECT FROM medline.entry_term WHERE term ILIKE 'marsh%'")
     built.update()
     assert built.sql("SELECT FROM medline.suggestion WHERE (pmid, ui) = (9900, %s)", [MALARIA])
@@ -121,7 +125,7 @@ def test_a_local_name_counts_everywhere_and_is_never_shown_as_nlms(built, cli, t
 def test_an_acronym_needs_its_capitals_and_a_term_has_one_decision(built, cli):
     built.phrases.accept("MHG", MALARIA)
     assert [found(built, name) for name in ("MHGs", "mhg")] == [[(MALARIA, True)], []]
-    assert "is a local name" in cli(built, "search", "MHGs", "--count").stderr
+    assert "is a local name" in notes(built, "MHGs")
     assert "no longer a local name for Malaria" in cli(built, "phrases", "reject", "MHGs").stderr
     assert not found(built, "MHG")
     built.phrases.undo("MHG")

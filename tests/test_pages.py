@@ -33,7 +33,7 @@ def library(server, full_template, tmp_path_factory):
     flawed = corpus.article(
         3000,
         "Asthma &amp;amp; &lt;scp&gt;COPD&lt;/scp&gt; flawed",
-        '<AbstractText Label="UNLABELLED">We studied asthma in patients and their quality of life.</AbstractText>',
+        '<AbstractText Label="UNLABELLED">We studied asthma in patients with heart failure.</AbstractText>',
         [corpus.heading("D900011", qualifiers=[(corpus.THERAPY, True)])],
         date="<Year>2021</Year><Month>05</Month><Day>20</Day>",
         inside="<Pagination><MedlinePgn>7-9</MedlinePgn></Pagination>" + corpus.publication_types("Review"),

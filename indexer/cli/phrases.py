@@ -18,7 +18,6 @@ from indexer.errors import InputError
 from indexer.formats import export
 from indexer.formats.export import Layout
 from indexer.headings.settings import Method
-from indexer.phrases.describing import Described
 
 if TYPE_CHECKING:
     from indexer.api import File, Index
@@ -82,6 +81,8 @@ def list_phrases(
     database: DatabaseUrl = None,
 ) -> None:
     """List phrases, best first."""
+    from indexer.phrases.describing import Described
+
     if limit is None and layout is Layout.TABLE and not every:
         limit = new_phrases.DEFAULT_ROWS
     with open_index(database) as index:
