@@ -21,7 +21,7 @@ HEADLINES = [
     ("F on 225 medical books, against their cataloguers", "Annif's ensemble", "books", "F on `medical`"),
     ("Suggesting, on one core", "Annif", "headings", "Suggest for `broad`"),
     ("Suggesting over HTTP", "Annif", "service", "Requests a second"),
-    ("Training, on a quarter of those citations", "Annif", "training", "Train"),
+    ("Training", "Annif", "training", "Train"),
     ("Finding and ranking phrases", "gensim's `Phrases`", "phrases", ""),
     ("Loading NLM's files, without the search index", "pubmed_parser, which only parses them", "loading", "Load"),
 ]  # fmt: skip

@@ -17,7 +17,7 @@ from indexer.db.recipes import Part
 from indexer.db.vectors import int_arrays
 from indexer.errors import InputError
 from indexer.parallel.executors import Threads
-from indexer.phrases import candidates, ranking, topics
+from indexer.phrases import candidates, learning, ranking, topics
 from indexer.phrases.candidates import LONGEST
 from indexer.phrases.corpus import Chunks
 from indexer.phrases.counts import DOCUMENTS, ENDS, OCCURRENCES, Postings, Tally
@@ -30,6 +30,7 @@ from indexer.phrases.statistics import Floats
 from indexer.phrases.topics import Topics
 
 BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram", part=Part.PHRASES)
+_SURE_TO_LEARN = 10_000  # citations; a smaller build may not need LightGBM
 _TABLES = "_ngram", "_ngram_change", "_document_phrases", "_heading_share"
 
 
@@ -95,26 +96,31 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
             if next(turns) == 0:
                 sampled.append(tally.postings)
 
-    with progress.step("Finding candidates"):
-        units = candidates.find(segmenter, Chunks.sample(citations, total))
-    with progress.step("Counting", total) as advance:
-        measured = measure(segmenter, units, Chunks(citations, advance=advance), post)
-    if overlong := measured.overlong:
-        progress.log.warning(
-            f"Left out {len(overlong):,} phrases of over {LONGEST} characters, such as {overlong[0][:40]}…"
-        )
-    with progress.step("Scoring"), Threads(1) as server:
-        indexing = server.submit(postings.attach, "USING gin (ids)", primary_key="pmid")
-        gold = recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only)
-        six = measured.scores(gold.without(recipe.stop_words))
-        if recipe.scores_only or not measured.phrases:
-            ranked = ranking.unlearned(measured, gold)
-        else:
-            subjects = Topics.of(citations, sampled)
-            headings.write({"ui": subjects.uis, "share": subjects.shares().tolist()})
-            forms = Forms.of(database, units.phrases.tolist(), gold.terms)
-            ranked = ranking.rank(measured, six, gold, forms, subjects)
-        indexing.result()
+    # Segmenting and counting seldom hold the interpreter lock, so work that does goes on beside them.
+    with Threads(1) as beside:
+        loading = beside.submit(lambda: recipe.gold or Gold.from_mesh(database, with_concepts=not recipe.scores_only))
+        if not recipe.scores_only and total >= _SURE_TO_LEARN:
+            beside.submit(learning.library)
+        with progress.step("Finding candidates"):
+            units = candidates.find(segmenter, Chunks.sample(citations, total))
+        gold = loading.result()
+        forms = None if recipe.scores_only else beside.submit(Forms.of, database, units.phrases.tolist(), gold.terms)
+        with progress.step("Counting", total) as advance:
+            measured = measure(segmenter, units, Chunks(citations, advance=advance), post)
+        if overlong := measured.overlong:
+            progress.log.warning(
+                f"Left out {len(overlong):,} phrases of over {LONGEST} characters, such as {overlong[0][:40]}…"
+            )
+        with progress.step("Scoring"):
+            indexing = beside.submit(postings.attach, "USING gin (ids)", primary_key="pmid")
+            six = measured.scores(gold.without(recipe.stop_words))
+            if forms and measured.phrases:
+                subjects = Topics.of(citations, sampled)
+                headings.write({"ui": subjects.uis, "share": subjects.shares().tolist()})
+                ranked = ranking.rank(measured, six, gold, forms.result(), subjects)
+            else:
+                ranked = ranking.unlearned(measured, gold)
+            indexing.result()
     with progress.step("Storing"):
         ngrams.write(_columns(measured, six, ranked))
         for_documents = [] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]

@@ -1,5 +1,6 @@
 """The learned score: the probability that a candidate is a gold term, by trees that saw nothing of its fold."""
 
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from indexer.phrases.statistics import Floats
 
 Flags = NDArray[np.bool_]
 _MOST_NEGATIVES = 36_000
-_BATCH = 50_000  # candidates whose features are held at a time
+_BATCH = 10_000  # candidates whose features are held at a time
 _ROUNDS = 280
 _TREES = {
     "objective": "binary",
@@ -38,13 +39,18 @@ _PREDICTION: dict[str, Any] = {
 }
 
 
-def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: Flags, known: Flags, taught: Flags) -> Floats:
-    """A score for each candidate. Only those that are `taught` serve as examples."""
+def library() -> ModuleType:
+    """LightGBM, which takes seconds to import."""
     try:
         import lightgbm
     except OSError as error:
         raise IndexerError(f"LightGBM needs OpenMP: install libgomp1 on Linux, or libomp on macOS ({error})") from None
+    return lightgbm
 
+
+def cross_fitted(corpus: FromCorpus, gold: FromGold, labels: Flags, known: Flags, taught: Flags) -> Floats:
+    """A score for each candidate. Only those that are `taught` serve as examples."""
+    lightgbm = library()
     # The chance follows the number of candidates alone, so that one label cannot change which others are drawn.
     chance = min(1, _MOST_NEGATIVES / len(labels))
     # A form that the list passes over, though it has the term, is the only sure negative; all of those are drawn.
