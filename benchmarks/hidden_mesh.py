@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from indexer import Index
+from indexer.phrases.gold import upright
 from indexer.phrases.segments import normalise
 
 DESCRIPTORS = "mesh/desc2024.xml.gz"
@@ -72,10 +73,6 @@ def _hide(index: Index) -> list[Case]:
         Case(phrase, *(("new concept", ancestors[ui]) if ui in gone else ("other name", {ui})), _drawn("fit", ui, 2))
         for phrase, (ui, _) in zip(phrases, hidden, strict=True)
     ]
-
-
-def upright(term: str) -> str:
-    return " ".join(reversed(term.split(", ")))
 
 
 def _drawn(salt: str, name: str, one_in: int) -> bool:

@@ -9,6 +9,7 @@ from benchmarks import corpora, hidden_mesh
 from benchmarks.harness import Figure, indexer, median_seconds
 from indexer import Index
 from indexer.phrases.describing import describe
+from indexer.phrases.gold import upright
 from indexer.phrases.segments import normalise
 
 CONFIDENT = 0.5
@@ -41,7 +42,7 @@ def run(data: Path) -> Iterator[Figure]:
 def _added_later(index: Index, data: Path) -> Iterator[Figure]:
     with (data / "mesh/changes-2024-to-2026.tsv").open() as file:
         names = [row["name_2026"] for row in csv.DictReader(file, delimiter="\t") if not row["name_2024"]]
-    phrases = [phrase for phrase in normalise(list(map(hidden_mesh.upright, names))) if " " in phrase]
+    phrases = [phrase for phrase in normalise(list(map(upright, names))) if " " in phrase]
     found = index.sql(
         "SELECT coalesce(variant_of, phrase), known FROM medline.phrase_score WHERE phrase = ANY (%s)", [phrases]
     )

@@ -7,7 +7,7 @@ import typer
 
 from indexer.catalogue.settings import Enriching
 from indexer.cli import options
-from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.options import DatabaseUrl, OutputFormat, SheetToRead, SheetToWrite, open_index, require_one_sheet
 from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats.export import Layout
@@ -218,10 +218,8 @@ def train(
 
 @app.command()
 def review(
-    file: Annotated[Path | None, typer.Argument(help="A spreadsheet with decisions, to read back.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new .xlsx or .csv file to export to.")
-    ] = None,
+    file: SheetToRead = None,
+    output: SheetToWrite = None,
     everything: Annotated[
         bool, typer.Option("--all", help="Export earlier decisions and records without headings too.")
     ] = False,
@@ -230,8 +228,7 @@ def review(
     database: DatabaseUrl = None,
 ) -> None:
     """Export suggestions with their evidence, or read back what a cataloguer made of them."""
-    if (file is None) == (output is None):
-        raise InputError("give either -o and a file to export to, or a file with decisions")
+    require_one_sheet(file, output)
     with open_index(database) as index:
         if output:
             rows = index.catalogue.export_review(output, name, everything, also_catalogued)

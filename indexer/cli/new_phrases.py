@@ -1,11 +1,10 @@
 """Verbs for phrases that the vocabulary lacks: describing them, and deciding on them."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from indexer.cli.options import DatabaseUrl, OutputFormat, open_index
+from indexer.cli.options import DatabaseUrl, OutputFormat, SheetToRead, SheetToWrite, open_index, require_one_sheet
 from indexer.cli.output import say, show
 from indexer.errors import InputError
 from indexer.formats.export import Layout
@@ -30,18 +29,15 @@ def describe(phrase: str, layout: OutputFormat = Layout.TABLE, database: Databas
 
 @app.command()
 def review(
-    file: Annotated[Path | None, typer.Argument(help="A spreadsheet with decisions, to read back.")] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="A new .xlsx or .csv file to export to.")
-    ] = None,
+    file: SheetToRead = None,
+    output: SheetToWrite = None,
     heading: Heading = None,
     search: Search = None,
     limit: Rows = DEFAULT_ROWS,
     database: DatabaseUrl = None,
 ) -> None:
     """Export the best new phrases as a sheet, or read back the decisions on them."""
-    if (file is None) == (output is None):
-        raise InputError("give either -o and a file to export to, or a file with decisions")
+    require_one_sheet(file, output)
     if file and (heading or search):
         raise InputError("--heading and --search narrow an export; a sheet is always read whole")
     with open_index(database) as index:

@@ -40,6 +40,13 @@ AbstractColumn = Annotated[
         "--abstract-column", "--abstract", metavar="NAME", help="The column or tag with the abstracts, or none."
     ),
 ]
+SheetToRead = Annotated[Path | None, typer.Argument(help="A spreadsheet with decisions, to read back.")]
+SheetToWrite = Annotated[Path | None, typer.Option("--output", "-o", help="A new .xlsx or .csv file to export to.")]
+
+
+def require_one_sheet(to_read: Path | None, to_write: Path | None) -> None:
+    if (to_read is None) == (to_write is None):
+        raise InputError("give either -o and a file to export to, or a file with decisions")
 
 
 def _join_cluster(context: typer.Context, address: str | None) -> None:

@@ -38,7 +38,12 @@ class Gold:
         return {term for term in self.terms if "'" not in term and stopped.isdisjoint(term.split())}
 
 
+def upright(term: str) -> str:
+    """Cancer, Lung becomes Lung Cancer."""
+    return " ".join(reversed(term.split(", ")))
+
+
 def _normalised(terms: Iterable[str]) -> set[str]:
     """Cancer, Lung becomes lung cancer. Terms with other punctuation are left out, since no phrase has any."""
-    upright = [" ".join(reversed(term.split(", "))) for term in terms]
-    return {term for term in normalise(upright) if term and "." not in term and "'" not in term.replace("'s ", "")}
+    phrases = normalise(list(map(upright, terms)))
+    return {term for term in phrases if term and "." not in term and "'" not in term.replace("'s ", "")}
