@@ -67,9 +67,8 @@ class Person:
         return download.value.path().read_text()
 
     def look(self):
-        """The page must fit the screen and have run no user's script. axe-core sees it once at each size."""
+        """The page must fit the screen, have run no user's script, and satisfy axe-core."""
         assert self.page.evaluate("[document.documentElement.scrollWidth <= innerWidth, window.hacked]") == [True, None]
-        if not self.uses_keyboard:
-            faults = Axe().run(self.page).response["violations"]
-            serious = [(f["id"], f["nodes"][0]["html"]) for f in faults if f["impact"] in ("serious", "critical")]
-            assert not serious, serious
+        faults = Axe().run(self.page).response["violations"]
+        serious = [(f["id"], f["nodes"][0]["html"]) for f in faults if f["impact"] in ("serious", "critical")]
+        assert not serious, serious

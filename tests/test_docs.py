@@ -72,7 +72,8 @@ def test_the_other_examples_in_sql_and_python(full, monkeypatch, capsys):
         assert capsys.readouterr().out
 
 
-def test_every_command_of_the_manual(full, cli, site, tmp_path, monkeypatch):
+def run_every_command(full, cli, site, tmp_path, monkeypatch):
+    """It takes a minute, so only test_upgrade.py calls it, on a database that it shows to be like a new one."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("indexer.ingest.sync.NLM", site.url)
     monkeypatch.setattr("indexer.ingest.sync.NLM_MESH", site.url)

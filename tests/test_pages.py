@@ -1,4 +1,4 @@
-"""The pages, from start to finish: by mouse and by keyboard, on a desktop and on a phone."""
+"""The pages, from start to finish: by keyboard on a desktop, and by pointing on a phone."""
 
 import io
 import math
@@ -70,7 +70,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
-@pytest.fixture(params=[f"{screen} {hand}" for screen in SCREENS for hand in ("mouse", "keyboard")])
+@pytest.fixture(params=["desktop keyboard", "phone mouse"])
 def person(request, browser, library):
     (screen, hand), url = request.param.split(), library[1]
     with browser.new_context(

@@ -90,7 +90,7 @@ def test_all_that_the_manual_shows_works_after_the_upgrade(upgraded, cli, site, 
         assert rows > 0 or "now()" in query, query
     test_docs.test_the_other_examples_in_sql_and_python(upgraded, monkeypatch, capsys)
     upgraded.sql("DROP SCHEMA library CASCADE")
-    test_docs.test_every_command_of_the_manual(upgraded, cli, site, tmp_path, monkeypatch)
+    test_docs.run_every_command(upgraded, cli, site, tmp_path, monkeypatch)
     assert upgraded.sql("SELECT FROM medline.suggestion_1")  # though model 1 has been cleared
     assert not upgraded.sql("SELECT FROM pg_class WHERE relname = '_term_1'")
 

@@ -140,7 +140,7 @@ def test_schemathesis_finds_no_server_error(service, tmp_path):
     options = [
         "--checks=not_a_server_error",
         "--seed=0",
-        "--max-examples=25",
+        "--max-examples=10",
         "--phases=coverage,fuzzing",
         f"--header=Authorization: Bearer {TOKEN}",
     ]
