@@ -82,7 +82,7 @@ def _cleaned(database: Database, texts: list[str]) -> list[str]:
     given = [_TITLE_LINE.sub("\\g<0>\n", _UNSTORABLE.sub(".", text)) for text in texts]
     rows = database.rows("SELECT nullif(medline._clean(text), text) FROM unnest(%b::text[]) text", [given])
     return [
-        clean if clean and markup.letters(clean) == markup.letters(plain) else plain
+        clean if clean not in (None, "", plain) and markup.letters(clean) == markup.letters(plain) else plain
         for (clean,), plain in zip(rows, map(markup.plain, texts), strict=True)
     ]
 
