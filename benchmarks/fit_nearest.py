@@ -8,14 +8,15 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
 
 from benchmarks import corpora, harness, hidden_mesh
 from benchmarks.hidden_mesh import Case
 from indexer import Index
 
 SCRIPT = harness.ROOT / "sql/phrases/5_nearest.sql"
-NEITHER, RELATIONS = "neither", ["other name", "new concept"]
+RELATIONS = ["other name", "new concept"]
+PENALTY = 0.3  # on the squares of the weights
 EVIDENCE = """
     SELECT n.ui, evidence
     FROM medline._build b JOIN medline._current_build ON id = build_id, medline._users_of(b, %(phrase)s) u,
@@ -23,15 +24,29 @@ EVIDENCE = """
 
 
 def fitted(index: Index, cases: list[Case]) -> list[list[float]]:
-    """The weights of each relation against neither."""
-    examples = [
-        (evidence, case.relation if ui in case.right else NEITHER)
-        for case in cases
-        for ui, evidence in index.sql(EVIDENCE, {"phrase": case.phrase})
-    ]
-    model = LogisticRegression(fit_intercept=False, max_iter=3000).fit(*map(np.array, zip(*examples, strict=True)))
-    weights = dict(zip(model.classes_, model.coef_, strict=True))
-    return [(weights[relation] - weights[NEITHER]).tolist() for relation in RELATIONS]
+    """The weights of each relation. A phrase's candidates compete with each other, and with none of them at odds of 1."""
+    found = [(case, rows) for case in cases if (rows := index.sql(EVIDENCE, {"phrase": case.phrase}))]
+    evidence = np.array([row.evidence for _, rows in found for row in rows])
+    right = np.array(
+        [
+            [row.ui in case.right and relation == case.relation for relation in RELATIONS]
+            for case, rows in found
+            for row in rows
+        ]
+    )
+    case_of = np.repeat(range(len(found)), [len(rows) for _, rows in found])
+    none_is_right = np.bincount(case_of, right.sum(axis=1)) == 0
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = np.exp(evidence @ weights.reshape(-1, len(RELATIONS)))
+        of_all = 1 + np.bincount(case_of, odds.sum(axis=1))
+        of_right = none_is_right + np.bincount(case_of, (odds * right).sum(axis=1))
+        excess = odds / of_all[case_of, None] - odds * right / of_right[case_of, None]
+        loss = np.log(of_all / of_right).sum() + PENALTY * weights @ weights
+        return loss, (evidence.T @ excess).ravel() + 2 * PENALTY * weights
+
+    best = minimize(loss_and_gradient, np.zeros(evidence.shape[1] * len(RELATIONS)), jac=True, method="L-BFGS-B")
+    return best.x.reshape(-1, len(RELATIONS)).T.tolist()
 
 
 def write(weights: list[list[float]]) -> None:

@@ -38,9 +38,16 @@ def template(server, trained_template, tmp_path_factory):
         article(9000 + n, "A note.", text, [heading(ui), heading(HUMANS)], date=f"<Year>{year}</Year>")
         for n, (text, ui, year) in enumerate(uses)
     ]
-    name = server.clone(trained_template)
+    folder, name = tmp_path_factory.mktemp("uses"), server.clone(trained_template)
+    of_the_lung = {  # from which a build learns that "pulmonary" stands for "lung"
+        f"D90020{n}": (f"Lung {noun}", [f"A04.{n}"], [f"Pulmonary {noun}"])
+        for n, noun in enumerate(["Abscess", "Alveoli", "Compliance", "Edema", "Fibrosis", "Veins"])
+    }
     with server.open(name) as index:
-        index.load(corpus.write(tmp_path_factory.mktemp("uses") / "a.xml", [*records, article(9900, "Marsh ague.")]))
+        index.load(
+            corpus.write(folder / "a.xml", [*records, article(9900, "Marsh ague.")]),
+            corpus.write_mesh(folder / "desc2025.xml", corpus.MESH | of_the_lung),
+        )
         index.update()
         index.phrases.build()
     return name
@@ -234,3 +241,15 @@ def test_the_agreement_of_headings_equals_a_plain_computation():
             sum(math.comb(n, 2) / math.comb(size, 2) * math.log(40 / totals[h]) for h, n in shared.items() if n > 1),
             rel=1e-5,
         )
+
+
+def test_words_that_mesh_swaps_count_as_alike(index, tmp_path):
+    pairs = {"D900101": "Tubules", "D900102": "Veins", "D900103": "Cysts"}
+    mesh = {ui: (f"Kidney {noun}", [f"A05.{ui[-3:]}"], [f"Renal {noun}"]) for ui, noun in pairs.items()}
+    mesh |= {"D900104": ("Kidney Stones", ["C12.1"], []), "D900105": ("Gall Stones", ["C06.1"], [])}
+    citations = [article(n, "Renal stones.") for n in range(1, 6)]
+    index.load(corpus.write(tmp_path / "a.xml", citations), corpus.write_mesh(tmp_path / "desc2025.xml", mesh))
+    index.phrases.build()
+    swaps = index.sql("SELECT word, other, descriptors FROM medline._word_swap ORDER BY 1")
+    assert swaps == [("kidney", "renal", 3), ("renal", "kidney", 3)]
+    assert index.phrases.describe("renal stones").descriptor == "Kidney Stones"

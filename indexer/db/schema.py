@@ -19,7 +19,7 @@ REVISION = max(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.
 
 # Migrations put the tables in order, and this number the scripts and recipes. Raise it when their digest changes;
 # a test says so. Until then the changed text counts as the next edition.
-EDITION, EDITION_DIGEST = 1, "3e4101f40df81a73"
+EDITION, EDITION_DIGEST = 1, "4d7256ceb9fc61b1"
 
 
 class Version(NamedTuple):

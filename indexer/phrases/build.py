@@ -31,7 +31,7 @@ from indexer.phrases.topics import Topics
 
 BUILDS = Family(owners="_build", pointer="_current_build", column="build_id", sentinel="_ngram", part=Part.PHRASES)
 _SURE_TO_LEARN = 10_000  # citations; a smaller build may not need LightGBM
-_TABLES = "_ngram", "_ngram_change", "_document_phrases", "_heading_share"
+_TABLES = "_ngram", "_ngram_change", "_document_phrases", "_heading_share", "_word_swap"
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def build(database: Database, recipe: Recipe) -> Built:
 def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) -> Built:
     segmenter = Segmenter(recipe.stop_words, paper=recipe.scores_only)
     [[total]] = citations.rows("SELECT count(*) FROM medline._citation")
-    ngrams, changes, postings, headings = (Partition(database, BUILDS, number, name) for name in _TABLES)
+    ngrams, changes, postings, headings, swaps = (Partition(database, BUILDS, number, name) for name in _TABLES)
     turns = cycle(range(math.ceil(total / topics.SAMPLE) or 1))  # one chunk in so many is kept for the topics
     sampled: list[Postings] = []
 
@@ -105,6 +105,7 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
             units = candidates.find(segmenter, Chunks.sample(citations, total))
         gold = loading.result()
         forms = None if recipe.scores_only else beside.submit(Forms.of, database, units.phrases.tolist(), gold.terms)
+        swapping = beside.submit(_store_word_swaps, database, swaps, recipe)
         with progress.step("Counting", total) as advance:
             measured = measure(segmenter, units, Chunks(citations, advance=advance), post)
         if overlong := measured.overlong:
@@ -121,6 +122,7 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
             else:
                 ranked = ranking.unlearned(measured, gold)
             indexing.result()
+        swapping.result()
     with progress.step("Storing"):
         ngrams.write(_columns(measured, six, ranked))
         for_documents = [] if recipe.scores_only else ["(id)", "((coalesce(variant_of, phrase)))"]
@@ -128,6 +130,12 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
         changes.attach(primary_key="key")
         headings.attach(primary_key="ui")
     return Built(measured.documents, len(measured.candidates), len(gold.terms), ranked.scores is not None)
+
+
+def _store_word_swaps(database: Database, swaps: Partition, recipe: Recipe) -> None:
+    if not recipe.scores_only and (rows := database.rows("SELECT * FROM medline._word_swaps()")):
+        swaps.write(dict(zip(("word", "other", "descriptors"), map(list, zip(*rows, strict=True)), strict=True)))
+    swaps.attach(primary_key="word, other")
 
 
 def postings_of(postings: Postings) -> Columns:

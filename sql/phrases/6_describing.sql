@@ -85,7 +85,7 @@ CREATE OR REPLACE FUNCTION medline.describe_phrase(phrase text) RETURNS SETOF me
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 10000 ROWS 1 SET plan_cache_mode = force_generic_plan SET enable_seqscan = off AS $$
 DECLARE
     prior_odds CONSTANT float8 := 2.6;  -- the weights were fitted on so many other names for each new concept, which this undoes
-    least_odds CONSTANT float8 := 0.5;  -- a phrase that no descriptor fits is new, whichever is nearest
+    least_chance CONSTANT float8 := 0.25;  -- a phrase that no descriptor fits is new, whichever is nearest
     build medline._build := (SELECT b FROM medline._build b WHERE id = (SELECT medline._phrase_build(false)));
     candidate medline._ngram := medline._candidate_phrase(build.id, phrase);
     users medline._phrase_users;
@@ -100,9 +100,10 @@ BEGIN
         SELECT own, CASE WHEN medline._locally_named(candidate.phrase) IS NULL THEN 'MeSH name' ELSE 'local name' END, 1
         INTO d.ui, d.relation, d.confidence;
     ELSE
-        SELECT ui, CASE WHEN other_name >= greatest(prior_odds * new_concept, least_odds) THEN 'other name' ELSE 'new concept' END, odds / (1 + odds)
+        SELECT ui, CASE WHEN other_name >= greatest(prior_odds * new_concept, least_chance * all_odds) THEN 'other name' ELSE 'new concept' END,
+               odds / all_odds
         INTO d.ui, d.relation, d.confidence
-        FROM (SELECT *, other_name + new_concept AS odds
+        FROM (SELECT *, other_name + new_concept AS odds, 1 + sum(other_name + new_concept) OVER () AS all_odds  -- 1 for none of them
               FROM medline._nearness(build.id, candidate.phrase, users.acronym, users.sample, users.corpus_share)) near
         ORDER BY odds DESC, ui LIMIT 1;
     END IF;

@@ -94,6 +94,14 @@ part(
     required("share", REAL, "Share of the citations that have it."),
 )
 
+part(
+    "_word_swap",
+    "The words that stand for one another in MeSH's names, as renal does for kidney.",
+    required("word", Code, "A stem."),
+    required("other", Code, "The stem that takes its place."),
+    required("descriptors", Integer, "How many have two names that differ only so."),
+)
+
 table(
     "_phrase_decision",
     "The phrases that a user has accepted as local names for descriptors, or has rejected.",
