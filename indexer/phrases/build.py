@@ -105,7 +105,7 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
             units = candidates.find(segmenter, Chunks.sample(citations, total))
         gold = loading.result()
         forms = None if recipe.scores_only else beside.submit(Forms.of, database, units.phrases.tolist(), gold.terms)
-        swapping = beside.submit(_store_word_swaps, database, swaps, recipe)
+        swapping = beside.submit(_store_word_swaps, swaps, recipe)
         with progress.step("Counting", total) as advance:
             measured = measure(segmenter, units, Chunks(citations, advance=advance), post)
         if overlong := measured.overlong:
@@ -132,9 +132,9 @@ def _fill(database: Database, citations: Snapshot, number: int, recipe: Recipe) 
     return Built(measured.documents, len(measured.candidates), len(gold.terms), ranked.scores is not None)
 
 
-def _store_word_swaps(database: Database, swaps: Partition, recipe: Recipe) -> None:
-    if not recipe.scores_only and (rows := database.rows("SELECT * FROM medline._word_swaps()")):
-        swaps.write(dict(zip(("word", "other", "descriptors"), map(list, zip(*rows, strict=True)), strict=True)))
+def _store_word_swaps(swaps: Partition, recipe: Recipe) -> None:
+    if not recipe.scores_only:
+        swaps.execute("INSERT INTO {part} (word, other, descriptors) SELECT * FROM medline._word_swaps()")
     swaps.attach(primary_key="word, other")
 
 
